@@ -1,0 +1,1 @@
+"""The small library under the news recommendation course. Start with the notebooks."""
