@@ -1,0 +1,1 @@
+"""Models that read headlines: text, batches, layers, encoders and augmentation."""

@@ -1,0 +1,66 @@
+"""The small layers that every encoder is built from."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+LOW = -1e4  # a logit that softmax turns into exactly zero, and that half precision can hold
+
+
+def dropout(x: Tensor, rate: float, training: bool = True) -> Tensor:
+    """Dropout. On a CPU, drawing the mask costs more than the layer before it, so one 64-bit
+    random number decides eight entries, and the rate is rounded to a 256th."""
+    if not training or rate == 0 or x.device.type != "cpu":
+        return F.dropout(x, rate, training)
+    cut = min(round(rate * 256), 255)
+    bits = torch.empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    keep = bits.view(torch.uint8)[: x.numel()].view(x.shape).ge_(cut)
+    return x * keep.to(x.dtype).mul_(256 / (256 - cut))
+
+
+class AdditiveAttention(nn.Module):
+    """A weighted mean whose weights are learned (Xue, Eq. 4-6, 8-10 and 13-15)."""
+
+    def __init__(self, dim: int, hidden: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(dim, hidden)  # V and v
+        self.query = nn.Linear(hidden, 1, bias=False)  # q
+
+    def logits(self, x: Tensor) -> Tensor:
+        """[..., d] -> [...]: how much each vector deserves (Eq. 8)."""
+        return self.project(x).tanh_() @ self.query.weight[0]
+
+    @staticmethod
+    def normalise(logits: Tensor, mask: Tensor) -> Tensor:
+        """Softmax over the real entries (Eq. 9). A row of padding alone gets all zeros."""
+        return logits.masked_fill(~mask, LOW).softmax(dim=-1) * mask
+
+    def weights(self, x: Tensor, mask: Tensor) -> Tensor:
+        return self.normalise(self.logits(x), mask)  # [B, L]
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        """x [B, L, d] and mask [B, L] (True where real) -> [B, d] (Eq. 10)."""
+        return (self.weights(x, mask).unsqueeze(-1) * x).sum(dim=-2)
+
+
+def attend(qkv: Tensor, mask: Tensor, heads: int) -> Tensor:
+    """Scaled dot-product attention within each row (Eq. 2-3).
+
+    qkv [B, L, heads * 3 * h] holds each head's query, key and value side by side.
+    Returns [B, L, heads * h].
+    """
+    query, key, value = qkv.unflatten(-1, (heads, 3, -1)).permute(3, 0, 2, 1, 4)  # [B, heads, L, h]
+    bias = (~mask[:, None, None, :] * LOW).to(qkv.dtype)  # nobody looks at padding
+    return F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+
+
+class SelfAttention(nn.Module):
+    """Multi-head self-attention: each vector is rewritten as a mix of those in its row."""
+
+    def __init__(self, dim: int, out: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.project = nn.Linear(dim, 3 * out, bias=False)
+
+    def forward(self, x: Tensor, mask: Tensor) -> Tensor:
+        return attend(self.project(x), mask, self.heads)  # [B, L, out]

@@ -1,0 +1,111 @@
+"""The one training loop, for every torch model of the course."""
+
+import copy
+import math
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from tqdm.auto import tqdm
+
+from helpers.data.files import InputError
+from helpers.training.devices import pick_device
+from helpers.training.model import Model
+from helpers.training.regularizer import Regularizer
+
+
+@dataclass(frozen=True)
+class Training:
+    """How long and how fast to train."""
+
+    epochs: int = 3
+    learning_rate: float = 1e-3
+    patience: int | None = 1  # stop after this many epochs without a better validation score
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        if self.epochs < 1 or not self.learning_rate >= 0:
+            raise InputError("epochs must be at least 1, and learning_rate at least 0.")
+
+
+def fit(
+    model: Model,
+    batches: Callable[[np.random.Generator], Iterable[Any]],
+    settings: Training | None = None,
+    validate: Callable[[Any], dict[str, float]] | None = None,
+    regularizer: Regularizer | None = None,
+) -> pd.DataFrame:
+    """Train with Adam, and return a row for each epoch.
+
+    `batches(rng)` gives one epoch. The first value of `validate(model)` is the one to maximise:
+    with `patience`, the model ends with the weights of its best epoch.
+    """
+    settings, regularizer = settings or Training(), regularizer or Regularizer()
+    torch.manual_seed(settings.seed)
+    rng = np.random.default_rng(settings.seed)
+    model.to(pick_device(settings.device))
+    optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
+    regularizer.begin(model)
+    rows, best_score, best_epoch, best_weights = [], -math.inf, 0, None
+    for epoch in range(1, settings.epochs + 1):
+        row = run_epoch(model, progress(batches(rng), f"epoch {epoch}"), optimizer, regularizer)
+        model.eval()
+        with torch.no_grad():
+            scores = validate(model) if validate else {}
+        rows.append({"epoch": epoch, **row, **scores})
+        if scores and settings.patience is not None:
+            if (score := next(iter(scores.values()))) > best_score:
+                best_score, best_epoch, best_weights = (
+                    score,
+                    epoch,
+                    copy.deepcopy(model.state_dict()),
+                )
+            elif epoch - best_epoch >= settings.patience:
+                break
+    if best_weights is not None:
+        model.load_state_dict(best_weights)
+    return pd.DataFrame(rows)
+
+
+def run_epoch(
+    model: Model, batches: Iterable[Any], optimizer: torch.optim.Optimizer, regularizer: Regularizer
+) -> dict[str, float]:
+    """One pass over the data. Returns the mean of each loss term, the seconds and the samples."""
+
+    def update() -> None:
+        if (extra := model.extra_loss(batch)) is not None:
+            extra.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+    model.train()
+    started, samples = time.perf_counter(), 0
+    totals: dict[str, torch.Tensor] = {}  # kept on the device: reading one would make a GPU wait
+    for step, batch in enumerate(batches):
+        batch = model.prepare(batch)
+        losses = regularizer.step(model, batch, update)
+        for name, value in losses.items():
+            totals[name] = totals.get(name, 0) + value.detach() * len(batch.target)
+        samples += len(batch.target)
+        if step % 100 == 0 and not totals["loss"].isfinite():
+            break
+    if not samples:
+        raise InputError("There is nothing to train on: the data gives no samples.")
+    if not totals["loss"].isfinite():
+        raise InputError(
+            f"The loss became {totals['loss'].item()} within {samples} samples. Either an input "
+            "holds NaN, or the learning rate or the perturbation radius is too large."
+        )
+    means = {name: total.item() / samples for name, total in totals.items()}
+    return means | {"seconds": time.perf_counter() - started, "samples": samples}
+
+
+def progress(items: Iterable[Any], label: str) -> Iterable[Any]:
+    """A progress bar, unless NEWSREC_QUIET is set, as it is while outputs are stored or verified."""
+    return items if os.environ.get("NEWSREC_QUIET") else tqdm(items, desc=label, leave=False)
