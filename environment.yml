@@ -1,0 +1,32 @@
+# The route without make, Windows included. From this folder:
+#   conda env create -f environment.yml
+#   conda activate newsrec-course
+#   jupyter lab notebooks
+name: newsrec-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14 # gensim has no build for 3.14
+  - charset-normalizer>=3.4
+  - gensim>=4.4
+  - ipywidgets>=8.1
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.10
+  - nbval>=0.11
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - papermill>=2.7
+  - pooch>=1.8
+  - pyarrow>=21
+  - pytorch>=2.11 # a CUDA build where conda finds a card and has one
+  - safetensors>=0.5
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - seaborn>=0.13.2
+  - tqdm>=4.66
+  - typer>=0.16
+  - pip
+  - pip:
+      - --editable .[bert,globo,test]
