@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from helpers.data.files import InputError
@@ -12,12 +13,14 @@ WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     """An error that lists the choices, the nearest first."""
-    close = difflib.get_close_matches(str(name), list(choices), n=1)
+    choices = list(choices)
+    close = difflib.get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean '{close[0]}'?" if close else ""
     return InputError(f"Unknown {what} '{name}'.{hint} Choose from: {', '.join(choices)}.")
 
 
 def choose(what: str, name: str, registry: Mapping[str, T]) -> T:
+    """`registry[name]`, or an error that says what there is."""
     if name not in registry:
         raise unknown(what, name, registry)
     return registry[name]
@@ -27,6 +30,8 @@ def convert(name: str, value: Any, kind: type) -> Any:
     """`value` as `kind`. Text from a command line is parsed, so that "false" is False."""
     if type(value) is kind or (kind is float and type(value) is int):
         return kind(value)
+    if kind is str and isinstance(value, Path):
+        return str(value)
     try:
         if isinstance(value, str) and kind is bool:
             return {"true": True, "false": False}[value.lower()]

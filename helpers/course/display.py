@@ -57,7 +57,7 @@ def highlight(words: Sequence[str], weights: Iterable[float], label: str = "") -
     top = max([*shares, 1e-9])
     spans = [
         f'<span title="{about(share, 2)}" style="padding:2px 3px;'
-        f'background:rgba(230,159,0,{share / top:.2f})">{_text(word)}</span>'
+        f'background:rgba(230,159,0,{max(share, 0) / top:.2f})">{_text(word)}</span>'
         for word, share in zip(words, shares)
     ]
     _display(

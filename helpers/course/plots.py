@@ -1,6 +1,5 @@
 """One look for every figure, and the two kinds of figure that most lessons draw."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
@@ -32,7 +31,10 @@ def set_style() -> None:
 
 def literal(text: object, width: int = 60) -> str:
     """Text from data as a plot label: shortened, and with $ kept from starting mathematics."""
-    return textwrap.shorten(str(text), width, placeholder="...").replace("$", r"\$")
+    line = " ".join(str(text).split())
+    if len(line) > width:
+        line = line[: width - 2].rsplit(" ", 1)[0][: width - 3] + "..."  # between words, if any
+    return line.replace("$", r"\$")
 
 
 def diagram(

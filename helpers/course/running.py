@@ -1,6 +1,7 @@
 """Run lessons with papermill, and keep an HTML copy of each."""
 
 import os
+import re
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from urllib.parse import quote
 
 import nbformat
 import papermill
+from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
 
 from helpers.course import parameters
@@ -57,7 +59,7 @@ def share_out(lessons: Sequence[Path], given: Mapping[str, Any]) -> dict[Path, d
 def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
     """Run one lesson into `out`. Returns "", or the error that stopped it."""
     bar = sys.stderr.isatty()
-    # The kernel spec says "python", which must be this one even where no environment is active.
+    # A cell's `!newsrec` must find this installation even where no environment is active.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     with _environment(NEWSREC_QUIET="1", PATH=path), atomic(out) as scratch:
         try:
@@ -71,6 +73,8 @@ def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
             )
         except papermill.PapermillExecutionError as error:
             return f"{error.ename}: {error.evalue}"
+        except DeadKernelError:
+            return "the kernel died, most often for lack of memory"
     return ""
 
 
@@ -121,7 +125,9 @@ def _write_html(executed: Path) -> None:
     notebook = nbformat.read(executed, 4)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = cell.source.replace(".ipynb)", ".html)")  # links between lessons
+            cell.source = re.sub(
+                r"(\]\([\w-]+)\.ipynb", r"\1.html", cell.source
+            )  # to other lessons
     page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": executed.stem}})
     with atomic(executed.with_suffix(".html")) as scratch:
         scratch.write_text(page, encoding="utf-8")
@@ -129,11 +135,13 @@ def _write_html(executed: Path) -> None:
     for path in sorted(executed.parent.glob("[!.]*.ipynb")):
         details = nbformat.read(path, 4).metadata.get("papermill", {})
         outcome = "stopped with an error" if details.get("exception") else "finished"
-        note = f"{outcome} after {details.get('duration') or 0:.0f} s {details.get('parameters') or ''}"
+        seconds, given = details.get("duration") or 0, details.get("parameters") or ""
+        note = f"{outcome} after {seconds:.0f} s {given}"
         items += (
             f'<li><a href="{quote(path.stem)}.html">{escape(path.stem)}</a>: {escape(note)}</li>\n'
         )
-    head = '<!doctype html><meta charset="utf-8"><title>Lessons</title><body style="font:16px/1.7 sans-serif">'
+    head = '<!doctype html><meta charset="utf-8"><title>Lessons</title>'
+    head += '<body style="font:16px/1.7 sans-serif">'
     with atomic(executed.parent / "index.html") as scratch:
         scratch.write_text(f"{head}<h1>Lessons</h1>\n<ul>\n{items}</ul>\n", encoding="utf-8")
 

@@ -4,11 +4,12 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from helpers.data.files import bad_line
 
 EMPTY = ["", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "NaT", "\\N"]
-NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 
 
 def refuse(column: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> None:
@@ -19,47 +20,74 @@ def refuse(column: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> None
         raise bad_line(column.attrs["file"], column.index[row], f"{column.name} {cell!r} {problem}")
 
 
+def filled(column: pd.Series) -> pd.Series:
+    """`column`, which must have no empty cell."""
+    refuse(column, column == "", "is empty. Fill it in or delete the row.")
+    return column
+
+
 def ids(column: pd.Series) -> pd.Series:
     """Ids stay text, leading zeros and all. Only a float export's '17.0' is put back to '17'."""
-    rounded = column.str.fullmatch(r"\d[.,]\d+E\+\d+")
+    rounded = column.str.fullmatch(r"[0-9][.,][0-9]+[eE]\+[0-9]+")
     refuse(column, rounded, "was rounded by a spreadsheet. Export the column as text.")
-    return column.mask(column.str.fullmatch(r"\d+\.0"), column.str.removesuffix(".0"))
+    as_float = column.str.fullmatch(r"-?[0-9]+\.0")
+    return column.mask(as_float, column.str.removesuffix(".0")) if as_float.any() else column
 
 
 def numbers(column: pd.Series) -> pd.Series:
     """Floats, NaN where the cell is empty. A comma is a decimal comma."""
-    text = column.mask(column.isin(EMPTY)).str.replace(",", ".", regex=False)
-    refuse(column, text.notna() & ~text.str.fullmatch(NUMBER), "is not a number. Mend or empty it.")
-    return text.astype("float64[pyarrow]").astype("float64")
+    problem = "is not a number. Mend or empty it."
+    try:
+        values = pa.array(column).cast("float64")  # enough for a clean column, and quick
+    except pa.ArrowInvalid:
+        text = column.mask(column.isin(EMPTY)).str.replace(",", ".", regex=False)
+        refuse(column, text.notna() & ~text.str.fullmatch(NUMBER), problem)
+        values = pa.array(text).cast("float64")
+    refuse(column, np.isinf(values), problem)
+    return pd.Series(np.asarray(values), column.index, name=column.name)
+
+
+def vectors(table: pd.DataFrame) -> np.ndarray:
+    """[rows, columns] of float32. A row is whole, or else empty and so all NaN."""
+    matrix = np.stack([numbers(table[name]).to_numpy(np.float32) for name in table]).T
+    missing = np.isnan(matrix)
+    gaps = missing & ~missing.all(axis=1, keepdims=True)
+    if gaps.any():
+        at = int(gaps.any(axis=0).argmax())
+        refuse(
+            table.iloc[:, at], gaps[:, at], "leaves a gap in its vector. Mend or delete the row."
+        )
+    return matrix
 
 
 def counts(column: pd.Series) -> pd.Series:
     """Whole numbers as floats. '1,234' and '1.234' can only be a thousand and more."""
-    grouped = column.str.fullmatch(r"[1-9]\d{0,2}([,.' \xa0\x{202f}]\d{3})+")
-    return numbers(column.mask(grouped, column.str.replace(r"\D", "", regex=True)))
+    grouped = column.str.fullmatch("[1-9][0-9]{0,2}([,.' \xa0\u202f][0-9]{3})+")
+    return numbers(column.mask(grouped, column.str.replace("[^0-9]", "", regex=True)))
 
 
 def codes(column: pd.Series) -> pd.Series:
     """A categorical column as floats: its own numbers, or its names numbered in sorted order."""
-    text = column.mask(column.isin(EMPTY))
+    positions, distinct = pd.factorize(column, use_na_sentinel=False)
+    text = pd.Series(distinct).mask(distinct.isin(EMPTY))
     if text.dropna().str.fullmatch(NUMBER).all():
-        return numbers(column)
-    numbered = pd.Series(pd.factorize(text.str.casefold(), sort=True)[0], column.index)
-    return numbered.where(text.notna()).astype("float64")
+        values = text.astype("float64").to_numpy()
+    else:
+        values = np.where(text.notna(), pd.factorize(text.str.casefold(), sort=True)[0], np.nan)
+    return pd.Series(values[positions], column.index, name=column.name)
 
 
 def times(column: pd.Series) -> pd.Series:
-    """Epoch milliseconds as floats, from epoch numbers in any unit or from dates (UTC if no zone)."""
-    text = column.mask(column.isin(EMPTY))
-    rounded = text.str.fullmatch(r"\d([.,]\d{1,8})?[eE]\+?\d+")
+    """Epoch milliseconds as floats, from epoch numbers in any unit or dates (UTC if no zone)."""
+    rounded = column.str.fullmatch(r"[0-9]([.,][0-9]{1,8})?[eE]\+?[0-9]+")
     refuse(column, rounded, "was rounded by a spreadsheet. Export the column as text or dates.")
-    is_number = text.str.fullmatch(NUMBER)
-    value = numbers(column.where(is_number, ""))
+    is_number = column.str.fullmatch(NUMBER)
+    value = numbers(column.where(is_number))
     unit = np.select([value < 1e11, value < 1e14, value < 1e17], [1e3, 1, 1e-3], 1e-6)
     result = (value * unit).round()
-    odd = (result < 1e11) | (result > 7e12)  # before 1973 or after 2191
+    odd = (result < 3e11) | (result > 7e12)  # before 1979 or after 2191, as 202403311405 would be
     refuse(column, odd, "is no epoch time. Write dates as 2024-03-31 14:05:00.")
-    is_date = text.notna() & ~is_number
+    is_date = ~is_number & ~column.isin(EMPTY)
     if is_date.any():
         result[is_date] = _dates(column[is_date])
     return result

@@ -11,7 +11,7 @@ from helpers.data import cells
 from helpers.data.files import InputError
 from helpers.data.pickles import read_pickled_matrix
 from helpers.data.sources import locate
-from helpers.data.tables import SUFFIXES, plain, read_table
+from helpers.data.tables import SUFFIXES, one_row_each, plain, read_table
 
 USER = {"user": ["user_id", "reader", "reader_id"]}
 ARTICLE = {"article": ["news_id", "article_id", "click_article_id", "item_id"]}
@@ -71,7 +71,7 @@ def read_click_log(dataset: str | Path = "sample") -> ClickLog:
     user_ids, clicks["user"] = _number(clicks.user, *wanted)
     article_ids, clicks["article"] = _number(clicks.article, articles.index, embedded)
     for name in clicks.columns.intersection(list(CONTEXT)):
-        clicks[name] = cells.codes(clicks[name].fillna(""))
+        clicks[name] = cells.codes(clicks[name])
     embeddings = None
     if vectors is not None:
         embeddings = np.full((len(article_ids), vectors.shape[1]), np.nan, np.float32)
@@ -90,17 +90,14 @@ def read_click_log(dataset: str | Path = "sample") -> ClickLog:
 
 def read_user_ids(path: str | Path) -> pd.Index:
     """The distinct values of a table's `user_id` column, in file order."""
-    column = read_table(path, USER).user
-    cells.refuse(column, column == "", "is empty. Fill it in or delete the row.")
-    return pd.Index(cells.ids(column).unique())
+    return pd.Index(cells.ids(cells.filled(read_table(path, USER).user)).unique())
 
 
 def _find_files(folder: Path) -> dict[str, list[Path]]:
     paths = [*folder.glob("*"), *folder.glob("[Cc]licks/**/*")]
-    paths = [
-        p for p in paths if p.suffix.lower() in (*SUFFIXES, ".pickle") and p.name[0] not in ".~"
-    ]
-    stems = {path: plain(path.name.split(".")[0]) for path in sorted(paths)}
+    paths = [p for p in paths if p.suffix.lower() in (*SUFFIXES, ".pickle")]
+    paths = [p for p in paths if not p.name.startswith((".", "~$"))]  # hidden and lock files
+    stems = {path: plain(re.sub(r"(\.[A-Za-z]+){1,2}$", "", path.name)) for path in sorted(paths)}
     files = {
         k: [p for p in stems if re.fullmatch(pattern, stems[p])] for k, pattern in FILES.items()
     }
@@ -109,7 +106,7 @@ def _find_files(folder: Path) -> dict[str, list[Path]]:
         files["clicks"] = [p for p in files["clicks"] if stems[p] not in ("clicks", "clickssample")]
     if not files["clicks"]:
         raise InputError(
-            f"No click file in {folder}. Name it click_history.csv, clicks.csv or NAME_click_log.csv."
+            f"No click file in {folder}. Name it clicks.csv, click_history.csv or X_click_log.csv."
         )
     for kind, found in files.items():
         seen: dict[object, Path] = {}
@@ -126,35 +123,25 @@ def _read_clicks(path: Path) -> pd.DataFrame:
     return table.assign(user=user, article=article, time=time, file=path.name)
 
 
-def _by_article(table: pd.DataFrame) -> pd.DataFrame:
-    """One row an article. An exact repeat is harmless; two versions of one article are not."""
-    if table.article.duplicated().any():
-        table = table.drop_duplicates()
-    cells.refuse(table.article, table.article == "", "is empty. Fill it in or delete the row.")
-    cells.refuse(table.article, table.article.duplicated(), "has two different rows. Keep one.")
-    return table
-
-
 def _read_articles(path: Path) -> pd.DataFrame:
-    table = _by_article(read_table(path, ARTICLE, DETAILS))
+    table = read_table(path, ARTICLE, DETAILS)
+    table = one_row_each(table.assign(article=cells.ids(table.article)), "article")
     convert = {"category": cells.codes, "created": cells.times, "words": cells.counts}
-    table = table.assign(
-        **{name: read(table[name]) for name, read in convert.items() if name in table}
-    )
-    return table.set_index(cells.ids(table.article))[[name for name in DETAILS if name in table]]
+    converted = {name: read(table[name]) for name, read in convert.items() if name in table}
+    return table.assign(**converted).set_index("article")
 
 
 def _read_embeddings(path: Path) -> tuple[pd.Index, np.ndarray]:
-    if path.suffix == ".pickle":  # Globo: row i belongs to article i
+    if path.suffix.lower() == ".pickle":  # Globo: row i belongs to article i
         matrix = read_pickled_matrix(path)
         return pd.RangeIndex(len(matrix)).astype("str"), matrix
-    table = _by_article(read_table(path, ARTICLE, others=True))
+    table = read_table(path, ARTICLE, others=True)
     names = [name for name in table.columns if re.search(r"\d$", name) and "Unnamed" not in name]
     if not names or len(set(names)) < len(names):
-        raise InputError(f"{path}, line 1: name the vector's columns emb_0, emb_1 and so on.")
+        raise InputError(f"{path}: name the vector's columns emb_0, emb_1 and so on, once each.")
     names.sort(key=lambda name: int(re.findall(r"\d+", name)[-1]))
-    columns = [cells.numbers(table[name]).to_numpy(np.float32) for name in names]
-    return pd.Index(cells.ids(table.article)), np.stack(columns, axis=1)
+    table = one_row_each(table.assign(article=cells.ids(table.article)), "article")
+    return pd.Index(table.article), cells.vectors(table[names])
 
 
 def _number(column: pd.Series, *more: pd.Index) -> tuple[pd.Index, np.ndarray]:

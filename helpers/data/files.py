@@ -1,6 +1,7 @@
 """The error every reader raises, and reading and writing that cannot lose data."""
 
 import gzip
+import io
 import os
 import shutil
 import uuid
@@ -28,41 +29,42 @@ def members(archive: Path) -> list[str]:
     """The files in a zip, without the hidden ones that macOS adds."""
     try:
         with zipfile.ZipFile(archive) as opened:
-            names = opened.namelist()
-    except zipfile.BadZipFile as error:
-        raise InputError(
-            f"{archive} is not a whole zip file. Delete it and fetch it again."
-        ) from error
-    return [n for n in names if not n.endswith("/") and not PurePosixPath(n).name.startswith(".")]
+            entries = opened.infolist()
+    except (OSError, zipfile.BadZipFile) as error:
+        raise _unreadable(archive, error) from error
+    _check_size(archive, max((entry.file_size for entry in entries), default=0))
+    names = [entry.filename for entry in entries if not entry.is_dir()]
+    return [name for name in names if not PurePosixPath(name).name.startswith(".")]
 
 
 def read_bytes(path: Path, member: str | None = None) -> bytes:
     """A plain file, a gzip or one member of a zip. Archives are never unpacked to disk."""
-    too_big = InputError(f"{path} unpacks to more than the limit of {MAX_BYTES:,} bytes. Split it.")
     try:
         if path.suffix.lower() == ".zip":
-            names = [member] if member else members(path)
+            names = [name for name in members(path) if member in (None, name)]
             if len(names) != 1:
                 raise InputError(f"{path} holds {len(names)} files, not one table. Unpack it.")
             with zipfile.ZipFile(path) as archive:
-                if archive.getinfo(names[0]).file_size > MAX_BYTES:
-                    raise too_big
                 return archive.read(names[0])
-        if path.stat().st_size > MAX_BYTES:
-            raise too_big
+        _check_size(path, path.stat().st_size)
         if path.suffix.lower() != ".gz":
             return path.read_bytes()
-        content = bytearray()
+        content = io.BytesIO()
         with gzip.open(path) as stream:
-            while block := stream.read(2**24):
-                content += block
-                if len(content) > MAX_BYTES:
-                    raise too_big
-        return bytes(content)
-    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {error}. Check the path, or copy it again."
-        ) from error
+            while content.write(stream.read(2**24)):
+                _check_size(path, content.tell())
+        return content.getvalue()
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise _unreadable(path, error) from error
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES:,} bytes. Split it.")
+
+
+def _unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"Cannot read {path}: {error}. Check the path, or copy it again.")
 
 
 @contextmanager
@@ -90,7 +92,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     frame = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool", "datetime"]):
         text = frame[name].astype("str")
-        formula = text.str.match(r"[=+\-@\t\r]") & ~text.str.fullmatch(r"-\d+")
+        plain_id = text.str.fullmatch(r"[+\-@][\w.\-]*")  # such as -17 or @ann: nothing to run
+        formula = text.str.match(r"[=+\-@\t\r]") & ~plain_id
         frame[name] = text.mask(formula, "'" + text)
     with atomic(Path(path)) as scratch:
         frame.to_csv(scratch, index=False, lineterminator="\n")

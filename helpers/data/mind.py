@@ -14,7 +14,7 @@ from helpers.data import cells
 from helpers.data.files import InputError, atomic, bad_line, members, read_bytes
 from helpers.data.ragged import Ragged
 from helpers.data.sources import locate
-from helpers.data.tables import parse
+from helpers.data.tables import one_row_each, parse
 
 NEWS = [
     "id",
@@ -36,7 +36,7 @@ class Impressions:
     """One split. Articles are row numbers of `news`."""
 
     name: str
-    news: pd.DataFrame  # the NEWS columns; `title_entities` holds (Wikidata id, words) pairs
+    news: pd.DataFrame  # NEWS up to `abstract`, and `title_entities`: (Wikidata id, words) pairs
     rows: pd.DataFrame  # an impression a row: id, user, time, history (a list of `histories`)
     histories: Ragged  # each distinct history once, oldest click first
     candidates: Ragged  # what each impression showed
@@ -88,12 +88,14 @@ def read_split(path: str | Path, name: str | None = None) -> Impressions:
     path = Path(path).expanduser()
     news = read_news(*_open(path, "news.tsv"))
     table = _parse(*_open(path, "behaviors.tsv"), BEHAVIORS)
-    cells.refuse(table.candidates, table.candidates == "", "is empty. Delete the impression.")
-    labelled = bool(re.match(r"\S+-[01](\s|$)", table.candidates.iloc[0]))
+    first = cells.filled(table.candidates).iloc[0].split()[0]
+    labelled = first.endswith(("-0", "-1")) and not (news.id == first).any()
     candidates, labels = _article_lists(table.candidates, news.id, labelled)
     history, _ = pd.factorize(table.history)
     distinct = table.history.iloc[np.unique(history, return_index=True)[1]]
-    rows = table[["id", "user"]].assign(time=_times(table.time), history=history)
+    rows = table[["id", "user"]].assign(
+        id=cells.ids(cells.filled(table.id)), time=_times(table.time), history=history
+    )
     return Impressions(
         name=name or path.resolve().name,
         news=news,
@@ -106,9 +108,9 @@ def read_split(path: str | Path, name: str | None = None) -> Impressions:
 
 
 def read_news(content: bytes, file: object) -> pd.DataFrame:
-    """news.tsv. Nothing in it is quoted, and "NA" or "null" is a word like any other."""
-    news = _parse(content, file, NEWS).drop_duplicates()
-    cells.refuse(news.id, news.id.duplicated(), "has two different rows. Keep one.")
+    """news.tsv. A quote mark is part of the text, and "NA" or "null" is a word like any other."""
+    resaved = bool(re.search(rb'\t"\[(\{""|\]"\t)', content))  # by a program that quotes cells
+    news = one_row_each(_parse(content, file, NEWS, quoted=resaved), "id")
     entities = []
     for line, text in news.title_entities.items():
         try:
@@ -145,7 +147,7 @@ def _find_split(folder: Path, part: str) -> Path:
 
 
 def _find(split: Path, name: str) -> list[str]:
-    if not split.exists():
+    if not (split.is_dir() or (split.is_file() and split.suffix.lower() == ".zip")):
         raise InputError(f"No folder or zip '{split}' (looking from {Path.cwd()}).")
     inside = (
         members(split)
@@ -168,8 +170,8 @@ def _open(split: Path, name: str) -> tuple[bytes, Path]:
     return (read_bytes(split, found[0]) if split.is_file() else read_bytes(file)), file
 
 
-def _parse(content: bytes, file: object, names: list[str]) -> pd.DataFrame:
-    table = parse(content, file, names, "\t", quoted=False)
+def _parse(content: bytes, file: object, names: list[str], quoted: bool = True) -> pd.DataFrame:
+    table = parse(content, file, names, "\t", quoted=quoted)
     if table.empty:
         raise InputError(f"{file} is empty. Copy it again.")
     return table
@@ -212,11 +214,15 @@ def _read_entity_vectors(split: Path) -> pd.DataFrame | None:
     if not _find(split, "entity_embedding.vec"):
         return None
     content, file = _open(split, "entity_embedding.vec")
-    width = content.lstrip().partition(b"\n")[0].count(b"\t")
-    table = _parse(content, file, ["id", *(f"value {i + 1}" for i in range(width))])
-    table = table.drop_duplicates("id").loc[:, (table != "").any()]  # lines end in a tab
-    vectors = pd.DataFrame({name: cells.numbers(table[name]) for name in table.columns[1:]})
-    cells.refuse(
-        table.id, vectors.isna().any(axis=1), "has an empty value. Mend or delete the row."
-    )
-    return vectors.set_axis(table.id).astype("float32")
+    content = re.sub(rb'\t("")?(?=[\r\n]|$)', b"", content)  # lines end in an empty cell
+    first_row = re.search(rb"\S[^\r\n]*", content)
+    if not first_row:
+        return None
+    names = ["id", *(f"value {i + 1}" for i in range(first_row[0].count(b"\t")))]
+    if len(names) == 1:
+        raise bad_line(file, 1, "an id and its numbers belong here, with tabs between them.")
+    table = _parse(content, file, names)
+    table = one_row_each(table, "id")
+    matrix = cells.vectors(table[names[1:]])
+    cells.refuse(table.id, np.isnan(matrix[:, 0]), "has no vector. Mend or delete the row.")
+    return pd.DataFrame(matrix, pd.Index(table.id), names[1:])

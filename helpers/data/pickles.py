@@ -9,6 +9,8 @@ import numpy as np
 
 from helpers.data.files import InputError, read_bytes
 
+ARRAY_PARTS = ("_reconstruct", "_frombuffer", "ndarray", "dtype")
+
 
 class _Record:
     """Stands in for NumPy's array and dtype, and only writes down what it is given."""
@@ -22,12 +24,7 @@ class _Record:
 
 class _ArrayUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        if module.split(".")[0] == "numpy" and name in (
-            "_reconstruct",
-            "_frombuffer",
-            "ndarray",
-            "dtype",
-        ):
+        if module.split(".")[0] == "numpy" and name in ARRAY_PARTS:
             return _Record
         raise pickle.UnpicklingError(f"it asks to run {module}.{name}")
 
@@ -42,19 +39,12 @@ def read_pickled_matrix(path: Path) -> np.ndarray:
         else:  # pickle protocol 5
             data, dtype, (rows, columns), order = record.arguments
             fortran = order == "F"
-        kind = {"f2": "f2", "f4": "f4", "f8": "f8"}[dtype.arguments[0]]
-        matrix = np.frombuffer(data, dtype.state[1] + kind)
-        return matrix.reshape((rows, columns), order="F" if fortran else "C").astype(
-            "f4", copy=False
-        )
-    except (
-        pickle.UnpicklingError,
-        EOFError,
-        ValueError,
-        TypeError,
-        LookupError,
-        AttributeError,
-    ) as error:
+        kind = np.dtype(dtype.state[1] + dtype.arguments[0])
+        if kind.kind != "f":
+            raise TypeError(f"it holds {kind}")
+        matrix = np.frombuffer(data, kind).reshape((rows, columns), order="F" if fortran else "C")
+    except Exception as error:  # a damaged pickle can raise nearly anything
         raise InputError(
-            f"{path} is not a plain matrix of numbers ({error}). Save it as articles_emb.csv."
+            f"{path} is not a plain matrix of floats ({error}). Save it as articles_emb.csv."
         ) from error
+    return matrix.astype(np.float32, copy=False)

@@ -70,6 +70,7 @@ def fetch(url: str, checksum: str, path: Path) -> None:
 
     try:
         pooch.retrieve(url, f"sha256:{checksum}", path.name, path.parent, progressbar=True)
+        path.chmod(0o644)  # it began as a private temporary file, and a class may share it
     except (OSError, ValueError) as error:
         raise InputError(
             f"Could not download {url}: {error}\nTry again, or put the file at {path} yourself. "
@@ -78,14 +79,14 @@ def fetch(url: str, checksum: str, path: Path) -> None:
 
 
 def _fetch_globo(folder: Path) -> None:
-    if folder.is_dir():
+    if any(folder.glob("*")):
         return
     try:
         import kagglehub
 
         with atomic(folder) as scratch:
             kagglehub.dataset_download(GLOBO, output_dir=str(scratch))
-    except (ImportError, OSError) as error:
+    except Exception as error:  # kagglehub's errors have no common base
         raise InputError(
             f"Could not download Globo: {error}\nInstall kagglehub (pip install kagglehub), "
             f"or unpack Kaggle's {GLOBO} into {folder} yourself."

@@ -3,16 +3,17 @@
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from helpers.data.files import InputError, bad_line, read_bytes
+from helpers.data import cells
+from helpers.data.files import InputError, bad_line, members, read_bytes
 
 Columns = Mapping[str, Sequence[str]]  # our name -> other names that files use for it
 SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".zip", ".parquet", ".xlsx")
@@ -27,28 +28,23 @@ def plain(name: str) -> str:
 def read_table(
     path: str | Path, required: Columns, optional: Columns | None = None, others: bool = False
 ) -> pd.DataFrame:
-    """The wanted columns under our names, and with `others` the rest too. Empty rows are skipped."""
+    """The wanted columns under our names, and with `others` the rest. Empty rows are skipped."""
     path = Path(path)
     wanted = {**required, **(optional or {})}
     ours = {plain(other): name for name, names in wanted.items() for other in [name, *names]}
-    if path.suffix.lower() == ".parquet":
-        table = _parquet(path)
-    else:
-        text = _text(path)
-        line, start, separator, header = _find_header(text, ours, required)
-        table = parse(text[start:].encode(), path, header, separator, first_line=line + 1)
-    table.columns = pd.Index([ours.get(plain(name), name) for name in table.columns])
-    for name, names in wanted.items():
-        if (table.columns == name).sum() > 1:
-            raise InputError(f"{path}: more than one column could be '{name}'. Keep only one.")
-        if name in required and name not in table:
-            raise InputError(
-                f"{path}, line 1: no '{name}' column in the header. "
-                f"Call it one of: {', '.join([*names, name])}."
-            )
-    table = table.loc[:, [name in wanted or (others and name != "") for name in table.columns]]
-    table.attrs["file"] = path
-    return table
+    content = _as_utf8(path)
+    line, start, separator, header = _find_header(content, ours, required)
+    names = [ours.get(plain(name), name) for name in header]
+    for name, aliases in wanted.items():
+        if names.count(name) > 1:
+            raise bad_line(path, line, f"more than one column could be '{name}'. Keep only one.")
+        if name in required and name not in names:
+            cure = f"Call it one of: {', '.join([*aliases, name])}."
+            raise bad_line(path, line, f"no '{name}' column in the header. {cure}")
+    table = parse(content, path, names, separator, first_line=line + 1, start=start)
+    keep = [names.index(name) for name in wanted if name in names]
+    keep += [i for i, name in enumerate(names) if others and name and name not in wanted]
+    return table.iloc[:, keep]
 
 
 def parse(
@@ -58,42 +54,20 @@ def parse(
     separator: str,
     first_line: int = 1,
     quoted: bool = True,
+    start: int = 0,
 ) -> pd.DataFrame:
-    """Split UTF-8 bytes into stripped cells. A row with the wrong number of cells is an error."""
-    ragged: list[pyarrow.csv.InvalidRow] = []
-
-    def note(row: pyarrow.csv.InvalidRow) -> str:
-        ragged.append(row)
-        return "error" if row.text.strip(separator + " \t") else "skip"
-
-    keys = [str(i) for i in range(len(names))]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(content if content.strip(b"\xef\xbb\xbf") else b"\n"),
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=2**24),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if quoted else False,
-                newlines_in_values=quoted,
-                ignore_empty_lines=False,
-                invalid_row_handler=note,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string())),
-        ).to_pandas()
-    except pa.ArrowInvalid as error:
-        if "Expected" in str(error):
-            row = ragged[-1]
-            problem = (
-                f"{row.actual_columns} cells where {len(names)} belong. Mend or delete the row."
-            )
-            raise bad_line(file, first_line + row.number - 1, problem) from None
-        raise InputError(f"{file}: {error}. Save it as UTF-8 text.") from None
-    lines = np.delete(np.arange(len(table) + len(ragged)), [row.number - 1 for row in ragged])
-    if quoted and b'"' in content:  # a quoted cell may run over several lines
-        breaks = sum(table[key].str.count("\n").to_numpy() for key in keys)
-        lines = lines + np.cumsum(breaks) - breaks
-    table.index = pd.Index(lines + first_line, name="line")
-    for key in keys:
+    """Split UTF-8 bytes, from `start` on, into stripped cells, one for each of `names`."""
+    quote = '"' if quoted and content.find(b'"', start) >= 0 else None
+    body = memoryview(content)[start:]
+    table = _split_regular(body, len(names), separator, quote)
+    if table is None:
+        rows = _split_by_row(body, len(names), separator, quote, file, first_line)
+        blocks = [pd.DataFrame(columns=range(len(names)), dtype="str")]
+        while block := dict(islice(rows, 10_000)):  # Python's strings are too big to keep all
+            blocks.append(pd.DataFrame(list(block.values()), list(block), dtype="str"))
+        table = pd.concat(blocks)
+    table.index = pd.Index(table.index + first_line, name="line")
+    for key in table:
         table[key] = table[key].str.strip()
     filled = (table != "").any(axis=1)
     table = table if filled.all() else table[filled]
@@ -102,44 +76,104 @@ def parse(
     return table
 
 
+def one_row_each(table: pd.DataFrame, key: str) -> pd.DataFrame:
+    """An exact repeat of a row is harmless, and goes. Two versions of one `key` are an error."""
+    if cells.filled(table[key]).duplicated().any():
+        table = table.drop_duplicates()
+        cells.refuse(table[key], table[key].duplicated(), "has two different rows. Keep one.")
+    return table
+
+
+def _split_regular(
+    body: memoryview, width: int, separator: str, quote: str | None
+) -> pd.DataFrame | None:
+    """The quick way, for files in which every line is a row of `width` cells. Otherwise None."""
+    keys = [str(i) for i in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=2**24),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote or False,
+                newlines_in_values=bool(quote),
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string())),
+        ).to_pandas()
+    except pa.ArrowInvalid:
+        return None
+    if quote and any(table[key].str.contains("[\r\n]").any() for key in keys):
+        return None
+    return table
+
+
+def _split_by_row(
+    body: memoryview, width: int, separator: str, quote: str | None, file: object, first_line: int
+) -> Iterator[tuple[int, list[str]]]:
+    """The careful way, which names a bad row. Yields (lines before the row, its cells)."""
+    lines = io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline="")
+    quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
+    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
+    at = 0
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                if len(row) < width or "".join(row[width:]).strip():
+                    problem = f"{len(row)} cells where {width} belong. Mend or delete the row."
+                    raise bad_line(file, first_line + at, problem)
+                yield at, row[:width]
+            at = reader.line_num
+    except csv.Error as error:
+        cure = 'Close each quoted cell, and write a quote mark inside one as "".'
+        raise bad_line(file, first_line + at, f"{error}. {cure}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
 def _find_header(
-    text: str, ours: Mapping[str, str], required: Columns
+    content: bytes, ours: Mapping[str, str], required: Columns
 ) -> tuple[int, int, str, list[str]]:
     """The line and separator that show most of our columns: (line, its end, separator, names)."""
-    best, found = (-1, -1, -1), (1, 0, ",", [""])
-    for number, line in zip(
-        range(1, HEADER_WITHIN + 1), re.finditer(r"([^\r\n]*)(\r\n?|\n|$)", text)
-    ):
+    best, found = (0, 0, 0), (1, 0, ",", [""])
+    lines = re.finditer(rb"([^\r\n]*)(\r\n?|\n|$)", content)
+    for number, line in zip(range(1, HEADER_WITHIN + 1), lines):
+        text = line[1][:100_000].decode(errors="ignore")
         for separator in ",;\t|":
-            names = next(csv.reader([line[1][:100_000]], delimiter=separator), [])
+            names = next(csv.reader([text], delimiter=separator), [])
             known = {ours.get(plain(name)) for name in names} - {None}
             score = (len(known & set(required)), len(known), len(names) if known else 0)
             if score > best:
                 best, found = score, (number, line.end(), separator, [n.strip() for n in names])
-    if best[0] == 0:
-        return 1, len(text), ",", [""]  # no header: the caller names the column that it misses
     return found
 
 
-def _text(path: Path) -> str:
+def _as_utf8(path: Path) -> bytes:
+    """Any of the SUFFIXES as delimited text, so that one parser reads them all."""
     from charset_normalizer import from_bytes
 
-    content = read_bytes(path)
-    if path.suffix.lower() == ".xlsx":
-        try:
-            sheet = pd.read_excel(
-                io.BytesIO(content), header=None, dtype=str, na_filter=False, engine="openpyxl"
-            )
-        except (zipfile.BadZipFile, KeyError, ValueError) as error:
-            raise InputError(f"{path} is not an Excel workbook. Save it again.") from error
-        return sheet.to_csv(index=False, header=False)
-    return str(from_bytes(content).best() or "")
+    convert = {".xlsx": _from_excel, ".parquet": _from_parquet}.get(path.suffix.lower())
+    text = convert(path) if convert else str(from_bytes(read_bytes(path)).best() or "")
+    return unicodedata.normalize("NFC", text).encode()
 
 
-def _parquet(path: Path) -> pd.DataFrame:
+def _from_excel(path: Path) -> str:
+    members(path)  # a workbook is a zip, with the same limit
     try:
-        table = pd.read_parquet(pa.BufferReader(read_bytes(path)))
-    except pa.ArrowException as error:
+        sheets = pd.read_excel(
+            path, None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+        )
+    except (KeyError, ValueError, OSError) as error:
+        raise InputError(f"{path} is not an Excel workbook. Save it again.") from error
+    used = [sheet for sheet in sheets.values() if not sheet.empty]
+    if len(used) > 1:
+        raise InputError(f"{path} has {len(used)} sheets in use. Give each table its own file.")
+    return used[0].to_csv(index=False, header=False) if used else ""
+
+
+def _from_parquet(path: Path) -> str:
+    try:
+        table = pd.read_parquet(pa.BufferReader(read_bytes(path)), dtype_backend="pyarrow")
+    except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file. Save it again.") from error
-    table = table.reset_index(drop=table.index.name is None).astype("str").fillna("")
-    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="line"))
+    return table.to_csv(index=any(table.index.names))

@@ -45,7 +45,8 @@ def _milliseconds(hours: np.ndarray) -> np.ndarray:
     return START.value // 10**6 + (hours * 3_600_000).astype(np.int64)
 
 
-def _save(table: pd.DataFrame, path: Path, **options: object) -> None:
+def save(table: pd.DataFrame, path: Path, **options: object) -> None:
+    """Write a table in the format that its name ends in, the same bytes each time."""
     path.parent.mkdir(parents=True, exist_ok=True)
     packing = {"method": "gzip", "mtime": 0, "compresslevel": 6} if path.suffix == ".gz" else None
     if path.suffix in (".tsv", ".vec"):
@@ -63,7 +64,7 @@ def _write_click_log(
     reader = visits.reader.to_numpy()[picked.visit]
     pause = pd.Series(rng.exponential(0.03, len(picked))).groupby(picked.visit.to_numpy()).cumsum()
     device = rng.choice([1, 3, 4], n, p=[0.6, 0.35, 0.05])
-    lives_at_home = rng.random(n) < 0.7
+    local = rng.random(n) < 0.7  # reads from their home town
     clicks = pd.DataFrame({
         "user_id": reader,
         "news_id": picked.article.to_numpy(),
@@ -71,7 +72,7 @@ def _write_click_log(
         "device": device[reader],
         "client_os": np.where(device == 3, rng.choice([2, 12, 20], n), 17)[reader],
         "country": rng.choice([1, 10, 11], n, p=[0.96, 0.03, 0.01])[reader],
-        "district": np.where(lives_at_home, readers.town, rng.integers(world.TOWNS, size=n))[reader] + 1,
+        "district": np.where(local, readers.town, rng.integers(world.TOWNS, size=n))[reader] + 1,
         "source": rng.choice([1, 2, 5, 7], scale.visits, p=[0.35, 0.55, 0.06, 0.04])[picked.visit],
         "context": rng.choice([4, 2, 1], n, p=[0.96, 0.03, 0.01])[reader],
     })  # fmt: skip
@@ -85,14 +86,14 @@ def _write_click_log(
         "section": articles.subcategory,
         "title": articles.title,
     })  # fmt: skip
-    _save(
+    save(
         clicks.user_id.value_counts().index[:466].sort_values().to_frame(),
         folder / "user_predict.csv",
     )
     clicks, news = _soil(clicks, news, rng)
-    _save(clicks.sort_values(["user_id", "click_time"]), folder / "click_history.csv.gz")
-    _save(news, folder / "news.csv")
-    _save(_embeddings(articles, rng), folder / "news_embedding.csv.gz", float_format="%.2f")
+    save(clicks.sort_values(["user_id", "click_time"]), folder / "click_history.csv.gz")
+    save(news, folder / "news.csv")
+    save(_embeddings(articles, rng), folder / "news_embedding.csv.gz", float_format="%.2f")
 
 
 def _soil(
@@ -149,14 +150,15 @@ def _write_impressions(
     for name, first, last in (("train", 7, DAYS - 1), ("dev", DAYS - 1, DAYS)):
         inside = visits.hour.between(24 * first, 24 * last, inclusive="left")
         table = behaviors[inside].set_axis(pd.RangeIndex(1, inside.sum() + 1)).reset_index()
-        _save(table, folder / name / "behaviors.tsv")
-        _save(_news_table(articles[articles.published < 24 * last]), folder / name / "news.tsv")
-        _save(towns, folder / name / "entity_embedding.vec")
+        save(table, folder / name / "behaviors.tsv")
+        save(news_table(articles[articles.published < 24 * last]), folder / name / "news.tsv")
+        save(towns, folder / name / "entity_embedding.vec")
     truth = shown.truth[inside.to_numpy()[shown.visit]]  # beside dev's candidates, in file order
-    _save(truth.to_frame(), folder / "dev_truth.csv", float_format="%.2f")
+    save(truth.to_frame(), folder / "dev_truth.csv", float_format="%.2f")
 
 
-def _news_table(articles: pd.DataFrame) -> pd.DataFrame:
+def news_table(articles: pd.DataFrame) -> pd.DataFrame:
+    """The articles as the columns of MIND's news.tsv."""
     entities = [
         json.dumps([{"Label": town, "Type": "G", "WikidataId": f"SIM{i}", "SurfaceForms": [town]}])
         for i, town in enumerate(stories.TOWNS)
