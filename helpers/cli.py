@@ -99,8 +99,7 @@ def train(
             raise InputError(f"--set takes KEY=VALUE, not '{pair}'.")
         given[key] = value
     recipe = Recipe.of(**{key: value for key, value in given.items() if value is not None})
-    _keep(out, overwrite)
-    for name, value in runs.train_and_score(data, recipe, out).items():
+    for name, value in runs.train_and_score(data, recipe, out, overwrite).items():
         print(f"{name}: {round(value, 4) if isinstance(value, float) else value}")
 
 

@@ -43,14 +43,14 @@ class AdditiveAttention(nn.Module):
         return (self.weights(x, mask).unsqueeze(-1) * x).sum(dim=-2)
 
 
-def attend(qkv: Tensor, mask: Tensor, heads: int) -> Tensor:
+def attend(qkv: Tensor, mask: Tensor | None, heads: int) -> Tensor:
     """Scaled dot-product attention within each row (Eq. 2-3).
 
     qkv [B, L, heads * 3 * h] holds each head's query, key and value side by side.
     Returns [B, L, heads * h].
     """
     query, key, value = qkv.unflatten(-1, (heads, 3, -1)).permute(3, 0, 2, 1, 4)  # [B, heads, L, h]
-    bias = (~mask[:, None, None, :] * LOW).to(qkv.dtype)  # nobody looks at padding
+    bias = None if mask is None else (~mask[:, None, None, :] * LOW).to(qkv.dtype)  # hides padding
     return F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
 
 

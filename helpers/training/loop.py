@@ -14,6 +14,7 @@ import torch
 from tqdm.auto import tqdm
 
 from helpers.data.files import InputError
+from helpers.training import processes
 from helpers.training.devices import pick_device
 from helpers.training.model import Model
 from helpers.training.regularizer import Regularizer
@@ -47,7 +48,7 @@ def fit(
     with `patience`, the model ends with the weights of its best epoch.
     """
     settings, regularizer = settings or Training(), regularizer or Regularizer()
-    torch.manual_seed(settings.seed)
+    torch.manual_seed(settings.seed + processes.share()[0])  # each process its own dropout
     rng = np.random.default_rng(settings.seed)
     model.to(pick_device(settings.device))
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
@@ -57,15 +58,12 @@ def fit(
         row = run_epoch(model, progress(batches(rng), f"epoch {epoch}"), optimizer, regularizer)
         model.eval()
         with torch.no_grad():
-            scores = validate(model) if validate else {}
+            scores = processes.from_first(validate(model)) if validate else {}
         rows.append({"epoch": epoch, **row, **scores})
         if scores and settings.patience is not None:
             if (score := next(iter(scores.values()))) > best_score:
-                best_score, best_epoch, best_weights = (
-                    score,
-                    epoch,
-                    copy.deepcopy(model.state_dict()),
-                )
+                best_score, best_epoch = score, epoch
+                best_weights = copy.deepcopy(model.state_dict())
             elif epoch - best_epoch >= settings.patience:
                 break
     if best_weights is not None:
@@ -81,6 +79,7 @@ def run_epoch(
     def update() -> None:
         if (extra := model.extra_loss(batch)) is not None:
             extra.backward()
+        processes.average_gradients(model, len(batch.target))
         optimizer.step()
         optimizer.zero_grad()
 
