@@ -22,7 +22,7 @@ class Scale:
     articles: int = 1500
     visitors: int = 10_000  # the click log's readers, most of whom come once or twice
     visits: int = 42_000
-    regulars: int = 900  # the impression log's readers
+    regulars: int = 650  # the impression log's readers
     impressions: int = 12_000  # over all days, so about half reach the files
     shown: float = 13  # the median number of articles in an impression
 
@@ -128,7 +128,7 @@ def _embeddings(articles: pd.DataFrame, rng: np.random.Generator) -> pd.DataFram
 def _write_impressions(
     folder: Path, articles: pd.DataFrame, scale: Scale, rng: np.random.Generator
 ) -> None:
-    readers = world.make_readers(scale.regulars, DAYS, rng)
+    readers = world.make_readers(scale.regulars, DAYS, rng, late=0.02)
     visits, shown = world.make_visits(readers, articles, scale.impressions, DAYS, rng, scale.shown)
     ids = np.array([f"N{i}" for i in articles.index], dtype=object)
     tokens = np.stack([ids + "-0", ids + "-1"])[shown.clicked.astype("int8"), shown.article]

@@ -67,14 +67,14 @@ def _write(topic: int, town: int, plot: np.ndarray, style: np.ndarray) -> dict[s
     return {"category": category, "subcategory": subcategory, "title": title, "abstract": abstract}
 
 
-def make_readers(n: int, days: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Two lasting interests, one that fades while another grows, and a home town."""
+def make_readers(n: int, days: int, rng: np.random.Generator, late: float = 0.2) -> pd.DataFrame:
+    """Two lasting interests, one that fades, one that grows, and a town. Some join `late`."""
     liked = rng.choice(TOPICS, (n, 4), p=topic_shares())
     readers = pd.DataFrame(liked, columns=["first", "second", "fading", "growing"])
     return readers.assign(
         town=rng.integers(TOWNS, size=n),
         activity=rng.lognormal(0, 1, n),
-        joined=np.where(rng.random(n) < 0.2, rng.integers(days, size=n), 0),
+        joined=np.where(rng.random(n) < late, rng.integers(days, size=n), 0),
     )
 
 
