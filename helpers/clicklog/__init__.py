@@ -1,0 +1,1 @@
+"""Click logs: cleaning, protocols, neighbours, the LSTM models, and retrieve and rank."""
