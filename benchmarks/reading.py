@@ -42,7 +42,7 @@ def write_mind(folder: Path, share: float, rng: Generator) -> None:
     lengths = rng.geometric(1 / 34, readers) - 1
     histories = _joined(ids.cast("string"), _skewed(articles, lengths.sum(), rng), lengths)
     clock = pd.date_range(logs.START, periods=7 * DAY, freq="s").strftime(MIND_TIME)
-    for name, total, days in (("train", 2_200_000, (0, 6)), ("dev", 376_000, (6, 7))):
+    for name, total, first, last in (("train", 2_200_000, 0, 6), ("dev", 376_000, 6, 7)):
         n = round(total * share)
         reader, lengths = rng.integers(readers, size=n), 1 + rng.geometric(1 / 36, n)
         clicked = rng.random(lengths.sum(), np.float32) < 0.014
@@ -51,7 +51,7 @@ def write_mind(folder: Path, share: float, rng: Generator) -> None:
         behaviors = {
             "id": np.arange(1, n + 1),
             "user": pa.array("U" + pd.Series(reader).astype("str")),
-            "time": pa.array(clock).take(rng.integers(*np.multiply(days, DAY), n)),
+            "time": pa.array(clock).take(rng.integers(first * DAY, last * DAY, n)),
             "history": histories.take(reader),
             "candidates": _joined(shown, candidates, lengths),
         }

@@ -26,12 +26,12 @@ def choose(what: str, name: str, registry: Mapping[str, T]) -> T:
     return registry[name]
 
 
-def convert(name: str, value: Any, kind: type) -> Any:
+def convert(name: str, value: Any, kind: type[Any]) -> Any:
     """`value` as `kind`. Text from a command line is parsed, so that "false" is False."""
-    if type(value) is kind or (kind is float and type(value) is int):
+    if type(value) is kind:
+        return value
+    if (kind is float and type(value) is int) or (kind is str and isinstance(value, Path)):
         return kind(value)
-    if kind is str and isinstance(value, Path):
-        return str(value)
     try:
         if isinstance(value, str) and kind is bool:
             return {"true": True, "false": False}[value.lower()]

@@ -16,6 +16,7 @@ import nbformat
 import papermill
 from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
+from nbconvert.preprocessors import ClearOutputPreprocessor
 
 from helpers.course import parameters
 from helpers.data.files import InputError, atomic
@@ -73,7 +74,10 @@ def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
             )
         except papermill.PapermillExecutionError as error:
             return f"{error.ename}: {error.evalue}"
-        except DeadKernelError:
+        except DeadKernelError:  # papermill has saved nothing
+            notebook = ClearOutputPreprocessor().preprocess(nbformat.read(lesson, 4), {})[0]
+            notebook.metadata["papermill"] = {"exception": True}
+            nbformat.write(notebook, scratch)
             return "the kernel died, most often for lack of memory"
     return ""
 

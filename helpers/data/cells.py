@@ -104,12 +104,13 @@ def _dates(column: pd.Series) -> pd.Series:
         refuse(
             column, first.notna() & (first != second), f"could be day/month or month/day. {cure}"
         )
+    has_year = column.str.contains(r"\d{4}|\d[-/.]\w+[-/.]\d\d")  # else pandas takes today's
+    refuse(column, ~has_year, f"is not a date. {cure}")
     moments = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True).dt.as_unit("ms")
     for layout in (None, "mixed"):  # one layout for all rows is fast; row by row takes the rest
-        left = moments.isna() & column.str.contains(r"\d{4}|\d[-/.]\w+[-/.]\d\d")  # needs a year
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             parsed = pd.to_datetime(
-                column[left], format=layout, dayfirst=day_first, errors="coerce", utc=True
+                column[moments.isna()], format=layout, dayfirst=day_first, errors="coerce", utc=True
             )
         moments = moments.fillna(parsed.dt.as_unit("ms"))
     refuse(column, moments.isna(), f"is not a date. {cure}")

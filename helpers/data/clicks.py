@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from helpers.data import cells
 from helpers.data.files import InputError
@@ -76,6 +77,7 @@ def read_click_log(dataset: str | Path = "sample") -> ClickLog:
     if vectors is not None:
         embeddings = np.full((len(article_ids), vectors.shape[1]), np.nan, np.float32)
         embeddings[article_ids.get_indexer(embedded)] = vectors
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the text took
     return ClickLog(
         name="simulated newsroom" if dataset == "sample" else folder.resolve().name,
         clicks=clicks.drop(columns="line").astype({"time": "int64", "file": "category"}),

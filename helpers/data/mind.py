@@ -93,14 +93,17 @@ def read_split(path: str | Path, name: str | None = None) -> Impressions:
     candidates, labels = _article_lists(table.candidates, news.id, labelled)
     history, _ = pd.factorize(table.history)
     distinct = table.history.iloc[np.unique(history, return_index=True)[1]]
+    histories = _article_lists(distinct, news.id, labelled=False)[0]
     rows = table[["id", "user"]].assign(
         id=cells.ids(cells.filled(table.id)), time=_times(table.time), history=history
     )
+    del table, distinct
+    pa.default_memory_pool().release_unused()  # or Arrow keeps MIND-large's gigabytes of text
     return Impressions(
         name=name or path.resolve().name,
         news=news,
         rows=rows.reset_index(drop=True),
-        histories=_article_lists(distinct, news.id, labelled=False)[0],
+        histories=histories,
         candidates=candidates,
         labels=labels if labelled else None,
         entity_vectors=_read_entity_vectors(path),
@@ -214,7 +217,7 @@ def _read_entity_vectors(split: Path) -> pd.DataFrame | None:
     if not _find(split, "entity_embedding.vec"):
         return None
     content, file = _open(split, "entity_embedding.vec")
-    content = re.sub(rb'\t("")?(?=[\r\n]|$)', b"", content)  # lines end in an empty cell
+    content = re.sub(rb'(\t("")?)+(?=[\r\n]|$)', b"", content)  # lines end in an empty cell
     first_row = re.search(rb"\S[^\r\n]*", content)
     if not first_row:
         return None

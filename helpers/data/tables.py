@@ -17,6 +17,7 @@ from helpers.data.files import InputError, bad_line, members, read_bytes
 
 Columns = Mapping[str, Sequence[str]]  # our name -> other names that files use for it
 SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".zip", ".parquet", ".xlsx")
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given more, the guess garbles Western accents
 HEADER_WITHIN = 30  # lines
 
 
@@ -113,8 +114,7 @@ def _split_by_row(
 ) -> Iterator[tuple[int, list[str]]]:
     """The careful way, which names a bad row. Yields (lines before the row, its cells)."""
     lines = io.TextIOWrapper(io.BytesIO(body), "utf-8-sig", newline="")
-    quoting = csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, strict=True)
     at = 0
     try:
         for row in reader:
@@ -150,11 +150,17 @@ def _find_header(
 
 def _as_utf8(path: Path) -> bytes:
     """Any of the SUFFIXES as delimited text, so that one parser reads them all."""
+    read = {".xlsx": _from_excel, ".parquet": _from_parquet}.get(path.suffix.lower(), _from_text)
+    return unicodedata.normalize("NFC", read(path)).encode()
+
+
+def _from_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    convert = {".xlsx": _from_excel, ".parquet": _from_parquet}.get(path.suffix.lower())
-    text = convert(path) if convert else str(from_bytes(read_bytes(path)).best() or "")
-    return unicodedata.normalize("NFC", text).encode()
+    text = from_bytes(read_bytes(path), cp_isolation=ENCODINGS).best()
+    if text is None:
+        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    return str(text)
 
 
 def _from_excel(path: Path) -> str:
