@@ -14,8 +14,9 @@ quick test test-full test-gpu: export NEWSREC_QUIET := 1
 course: $(READY)
 	$(BIN)/newsrec run
 
+# Serves the whole checkout, so that links from the lessons to docs/ and helpers/ open.
 lab: $(READY)
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --allow-root --LabApp.default_url=/lab/tree/notebooks
 
 # Everything but running the lessons.
 quick: $(READY)

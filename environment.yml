@@ -1,7 +1,7 @@
 # The route without make, Windows included. From this folder:
 #   conda env create -f environment.yml
 #   conda activate newsrec-course
-#   jupyter lab notebooks
+#   jupyter lab
 name: newsrec-course
 channels:
   - conda-forge

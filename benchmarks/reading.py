@@ -2,7 +2,7 @@
 
     python benchmarks/reading.py FOLDER [SET...]
 
-The files (3.5 GB) are written into FOLDER once. They have the real sets' sizes and formats, but
+The files (3.6 GB) are written into FOLDER once. They have the real sets' sizes and formats, but
 their clicks are random: they measure cost, never accuracy. Needs Linux or macOS.
 """
 

@@ -14,14 +14,19 @@ from urllib.parse import quote
 
 import nbformat
 import papermill
+import zmq
 from nbclient.exceptions import DeadKernelError
 from nbconvert import HTMLExporter
 from nbconvert.preprocessors import ClearOutputPreprocessor
+from traitlets.config import Config
 
 from helpers.course import parameters
 from helpers.data.files import InputError, atomic
 from helpers.data.sources import ROOT
 from helpers.settings import unknown
+
+# Without encryption every kernel starts with a warning, and a lab's machine may be shared.
+KERNEL = Config(KernelManager={"transport_encryption": "auto" if zmq.has("curve") else "disabled"})
 
 
 def find_lessons(names: Sequence[str] = ()) -> list[Path]:
@@ -71,6 +76,7 @@ def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
                 progress_bar=bar,
                 request_save_on_cell_execute=False,
                 kernel_name="python3",
+                config=KERNEL,
             )
         except papermill.PapermillExecutionError as error:
             return f"{error.ename}: {error.evalue}"
