@@ -1,5 +1,6 @@
 """What every click model shares, and the three that only count clicks."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,12 @@ class Recommender:
 
     batch = 1024  # requests scored at a time
     reads_articles = False  # does it use the articles' descriptions?
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            may_be_zero = name in ("seed", "learning_rate", "regularization")
+            if isinstance(value, int | float) and not (value >= 0 if may_be_zero else value > 0):
+                raise InputError(f"{name} must be {'0 or more' if may_be_zero else 'above 0'}.")
 
     def fit(self, train: Timeline, protocol: str = "at the cut") -> Self:
         """Learn from the training clicks. `protocol` names the kind of request that will come."""
@@ -85,11 +92,11 @@ def positive(scores: np.ndarray) -> np.ndarray:
     return np.exp(np.arcsinh(scores))
 
 
+@dataclass
 class Recent(Recommender):
     """The most clicked articles of the last `hours`."""
 
-    def __init__(self, hours: float = 1) -> None:
-        self.hours = hours
+    hours: float = 1
 
     def scores(self, requests: Requests, k: int) -> sparse.csr_array:
         return requests.most_clicked(k, before=self.hours)

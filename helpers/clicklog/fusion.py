@@ -1,5 +1,6 @@
 """Huang's two networks: the eleven features meet the article's embedding early, or late."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -142,7 +143,7 @@ class FusionLSTM(Recommender):
             samples, steps = paper_samples(line, np.random.default_rng(self.seed)), 1
         else:
             samples = uniform_negatives(line, self.negatives, rng)
-            steps = -(-len(samples) // 1024)
+            steps = math.ceil(len(samples) / 1024)
         click, article, label = samples.to_numpy().T
         context = standardise(line.clicks[self.contexts.columns], self.contexts)
         for rows in np.array_split(rng.permutation(len(samples)), steps):

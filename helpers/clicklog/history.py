@@ -1,5 +1,6 @@
 """Huang's future work, carried out: an LSTM that reads the reader's past clicks."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -129,7 +130,7 @@ class HistoryLSTM(Recommender):
     reads_articles = True
 
     def fit(self, train: Timeline, protocol: str = "") -> Self:
-        details = article_features(train.log.articles).assign(article=0.0)
+        details = article_features(train.log.articles).assign(constant=0.0)  # never empty
         self.columns = present(train.clicks, CONTEXT)
         self.contexts = Vocabulary(train.clicks[self.columns].assign(in_visit=train.continues))
         codes = Vocabulary(details[train.clicked], self.contexts.end)
@@ -156,7 +157,7 @@ class HistoryLSTM(Recommender):
     def batches(self, train: Timeline, rng: np.random.Generator) -> Iterator[Choices]:
         """Every click once, as it looked just before it happened, first among its candidates."""
         size = np.clip(len(train) // 200, 64, 1024)
-        for clicks in np.array_split(rng.permutation(len(train)), -(-len(train) // size)):
+        for clicks in np.array_split(rng.permutation(len(train)), math.ceil(len(train) / size)):
             requests = train.ask(train.user[clicks], train.time[clicks])
             others = crowd_negatives(train, requests.time, self.negatives, rng)
             yield self.choices(requests, np.column_stack([train.article[clicks], others]))

@@ -1,5 +1,6 @@
 """Retrieve and rank: boosted trees put the sources' proposals in order."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -92,7 +93,7 @@ class Ranker(Recommender):
     def examples(self, task: protocols.Task, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
         """Labelled candidates, from the requests for which retrieval found an answer."""
         order = task.requests.time.argsort(kind="stable")
-        for batch in np.array_split(order, -(-len(order) // self.batch)):
+        for batch in np.array_split(order, math.ceil(len(order) / self.batch)):
             requests = task.requests[batch]
             rows, articles = self.candidates(requests)
             if not len(rows):

@@ -62,7 +62,7 @@ class Signals:
         names = ["6-24 h ago", "1-6 h ago", "10-60 min ago", "last 10 min"]
         names += ["next 10 min", "10-60 min ahead", "1-6 h ahead"]  # zero without hindsight
         columns = {f"crowd: {name}": values for name, values in zip(names, share)}
-        columns["crowd: trend"] = (share[2] + share[3] + 1e-3) / (share[1] + 1e-3)
+        columns["crowd: trend"] = (share[2] + share[3] + 1e-3) / (share[1] + 1e-3) / 2
         columns["crowd: now"] = self.shares(requests.edges(-0.25, 0.25), rows, articles)[0]
         return columns
 

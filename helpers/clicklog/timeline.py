@@ -14,7 +14,6 @@ from scipy import sparse
 from helpers.clicklog.cleaning import described, present
 from helpers.clicklog.matrices import lottery, spans, table
 from helpers.data.clicks import ClickLog
-from helpers.data.files import InputError
 
 HOUR = 3_600_000  # milliseconds
 VISIT_GAP = HOUR // 2  # a longer pause starts a new visit
@@ -169,8 +168,6 @@ class Requests:
     def profile(self, length: int, half_life: float | None) -> sparse.csr_array:
         """[requests, articles]: the newest clicks, a click's weight halving with every
         `half_life` hours between it and the reader's last."""
-        if half_life is not None and not half_life > 0:
-            raise InputError(f"half_life must be above 0, or None for no weighting: {half_life}")
         history, line = self.history(length), self.timeline
         rows, slots = np.nonzero(history >= 0)
         positions = history[rows, slots]

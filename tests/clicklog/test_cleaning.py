@@ -5,6 +5,7 @@ import pandas as pd
 
 from helpers.clicklog.cleaning import clean
 from helpers.clicklog.features import article_features, click_features, time_features
+from helpers.clicklog.summary import headlines, summary
 from helpers.data.clicks import read_click_log
 
 
@@ -45,3 +46,16 @@ def test_the_sample_has_eleven_features_and_every_fault():
     assert (
         report.removed[["logged twice", "empty context value", "clicked before creation"]] > 0
     ).all()
+
+
+def test_headlines_fall_back_on_ids(make_log):
+    log = make_log([(0, 1, 0)], pd.DataFrame({"category": [3.0, 4.0]}))
+    assert headlines(log, [1, -1]) == ["[category 4] article a1", ""]
+    worded = replace(log, articles=log.articles.assign(title=["Rain", None], section="local"))
+    assert headlines(worded, [0, 1]) == ["[local] Rain", "[local] article a1"]
+
+
+def test_the_summary_finds_the_planted_loyalty(planted):
+    found = summary(planted)
+    assert found["clicks"] == len(planted.clicks)
+    assert found["same category, own click"] > 2 * found["same category, stranger's"] > 0.2

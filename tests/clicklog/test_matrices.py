@@ -51,7 +51,7 @@ def test_time_weighting_favours_the_newer_interest(kind, make_log):
     assert kind(half_life=None).fit(line).recommend(request, 2).tolist() == [[1, 3]]
     assert kind(half_life=1).fit(line).recommend(request, 2).tolist() == [[3, 1]]
     with pytest.raises(InputError, match="half_life"):
-        kind(half_life=-1).fit(line).recommend(request, 2)
+        kind(half_life=-1)
 
 
 def test_userknn_builds_no_dense_table_for_200_000_readers(make_log):
