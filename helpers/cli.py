@@ -126,12 +126,20 @@ def recommend(
     model: Annotated[
         str,
         Option(
-            help="popular, recent, userknn, itemknn, als, lstm-early, lstm-late, lstm-history or ranker."
+            help="popular, recent, userknn, itemknn, als, lstm-early, lstm-late, "
+            "lstm-history or ranker."
         ),
     ],
     out: Annotated[Path, Option(help="The CSV file to write.")],
     k: Annotated[int, Option("-k", min=1, help="Articles for each reader.")] = 5,
     users: Annotated[Path | None, Option(help="A table with a user_id column.")] = None,
+    now: Annotated[
+        bool,
+        Option(
+            "--now",
+            help="Lists for the end of the log, not for just after each reader's last click.",
+        ),
+    ] = False,
     seed: int = 0,
     device: Device = "auto",
     overwrite: Overwrite = False,
@@ -140,7 +148,7 @@ def recommend(
     from helpers.clicklog.recommend import recommend_to_file
 
     _keep(out, overwrite)
-    lists = recommend_to_file(data, model, k, out, users, seed, device)
+    lists = recommend_to_file(data, model, k, out, users, seed, device, now)
     print(f"Wrote lists for {len(lists):,} readers to {out}")
 
 

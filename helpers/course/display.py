@@ -71,7 +71,7 @@ def listing(*objects: Any) -> None:
         source = textwrap.dedent(inspect.getsource(item))
         place = f"# {item.__module__.replace('.', '/')}.py: {item.__qualname__}\n"
         formatter = HtmlFormatter(
-            noclasses=True, prestyles="padding:8px;color:#111;background:#f8f8f8"
+            noclasses=True, prestyles="font-family:monospace;padding:8px;color:#111;background:#f8f8f8"
         )
         _display(colour(place + source, PythonLexer(), formatter), place.strip())
 

@@ -7,6 +7,11 @@ from torch.nn import functional as F
 LOW = -1e4  # a logit that softmax turns into exactly zero, and that half precision can hold
 
 
+def precise(x: Tensor) -> Tensor:
+    """At least float32, for the places where mixed precision would hurt."""
+    return x.to(torch.promote_types(x.dtype, torch.float32))
+
+
 def dropout(x: Tensor, rate: float, training: bool = True) -> Tensor:
     """Dropout. On a CPU, drawing the mask costs more than the layer before it, so one 64-bit
     random number decides eight entries, and the rate is rounded to a 256th."""
@@ -28,7 +33,7 @@ class AdditiveAttention(nn.Module):
 
     def logits(self, x: Tensor) -> Tensor:
         """[..., d] -> [...]: how much each vector deserves (Eq. 8)."""
-        return self.project(x).tanh_() @ self.query.weight[0]
+        return self.query(self.project(x).tanh_()).squeeze(-1)
 
     @staticmethod
     def normalise(logits: Tensor, mask: Tensor) -> Tensor:
@@ -49,9 +54,11 @@ def attend(qkv: Tensor, mask: Tensor | None, heads: int) -> Tensor:
     qkv [B, L, heads * 3 * h] holds each head's query, key and value side by side.
     Returns [B, L, heads * h].
     """
+    qkv = precise(qkv)  # heads are too narrow to gain from bfloat16
     query, key, value = qkv.unflatten(-1, (heads, 3, -1)).permute(3, 0, 2, 1, 4)  # [B, heads, L, h]
     bias = None if mask is None else (~mask[:, None, None, :] * LOW).to(qkv.dtype)  # hides padding
-    return F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+    with torch.autocast("cpu", enabled=False):
+        return F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
 
 
 class SelfAttention(nn.Module):

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from helpers.neural.augmentation import augment
 from helpers.neural.batches import Batch
-from helpers.neural.layers import AdditiveAttention
+from helpers.neural.layers import AdditiveAttention, precise
 from helpers.neural.news import FourViews, KnowledgeCNN, NewsEncoder, TitleAndTopics, TitleEncoder
 from helpers.neural.packing import News, distinct
 from helpers.neural.readers import Attentive, History, LongAndShort, MultiInterest, SelfAttentive
@@ -21,7 +21,7 @@ from helpers.training.model import Model
 
 def gather(vectors: Tensor, rows: Tensor) -> Tensor:
     """`vectors[rows]`, where row -1 is zeros."""
-    return F.embedding(rows + 1, F.pad(vectors, (0, 0, 1, 0)), padding_idx=0)
+    return F.embedding(rows + 1, F.pad(precise(vectors), (0, 0, 1, 0)), padding_idx=0)
 
 
 class NewsModel(Model):

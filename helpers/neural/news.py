@@ -33,7 +33,7 @@ class NewsEncoder(nn.Module):
         self.words, self.dim = vocabulary.table("words"), dim
 
     def lookup(self, news: News) -> Tensor:
-        """[W, word_dim]: the distinct words of each field that it reads, one field after another."""
+        """[W, word_dim]: the distinct words of the fields that it reads, one after another."""
         return self.words(torch.cat([getattr(news, name).words for name in self.reads]))
 
     def encode(self, vectors: Tensor, news: News) -> Tensor:

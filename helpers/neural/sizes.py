@@ -10,14 +10,15 @@ class Architecture:
     """The defaults are size "small"."""
 
     word_dim: int = 50  # a file of word vectors brings its own
+    word_scale: float = 2.0  # the standard deviation that word vectors start with
     dim: int = 64  # filters of the CNN, and the length of an article's vector
     attention_dim: int = 32
-    category_dim: int = 16
+    category_dim: int = 64
     heads: int = 4
     title: int = 20  # words kept
     abstract: int = 30
     history: int = 50  # the newest clicks are kept
-    dropout: float = 0.2
+    dropout: float = 0.3
     swap: float = 0.1  # augmented: w1 of Xue's Eq. 1
     deletion: float = 0.1  # augmented: w2
     augmented_share: float = 0.5  # augmented: the share of heads that read the changed articles
@@ -34,8 +35,9 @@ class Architecture:
             value = getattr(self, field.name)
             if field.type is int and value < 1:
                 raise InputError(f"{field.name} must be at least 1, not {value}.")
-            if field.type is float and not 0 <= value <= 1:
-                raise InputError(f"{field.name} must lie between 0 and 1, not {value}.")
+            most = 100 if field.name in ("word_scale", "topic_weight") else 1
+            if field.type is float and not 0 <= value <= most:
+                raise InputError(f"{field.name} must lie between 0 and {most}, not {value}.")
         if self.dim % self.heads or self.dim % self.channels:
             raise InputError(
                 f"dim ({self.dim}) must be a multiple of heads ({self.heads}) "
@@ -49,6 +51,8 @@ SIZES = {
     "small": Architecture(),
     "paper": Architecture(
         word_dim=300,
+        word_scale=0.4,
+        dropout=0.2,
         dim=400,
         attention_dim=200,
         category_dim=100,

@@ -63,8 +63,7 @@ class TextEncoder(nn.Module):
     def forward(self, vectors: Tensor, text: Text) -> Tensor:
         """[W, word_dim] -> [A, d]."""
         tokens, weights = self.read(vectors, text)
+        weights = weights.flatten()[text.real].to(tokens.dtype)  # [T]
         every = torch.arange(len(tokens), device=tokens.device)
-        sums = F.embedding_bag(
-            every, tokens, text.starts, mode="sum", per_sample_weights=weights.take(text.real)
-        )
+        sums = F.embedding_bag(every, tokens, text.starts, mode="sum", per_sample_weights=weights)
         return sums.index_select(0, text.rank)

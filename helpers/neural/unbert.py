@@ -31,7 +31,7 @@ def with_bert(vocabulary: Vocabulary, name: str) -> Vocabulary:
             f"'{name}' is no BERT with [PAD] first. Try google-bert/bert-base-uncased."
         )
     tokenizer.no_padding()
-    pieces = [tokenizer.id_to_token(i) for i in range(tokenizer.get_vocab_size())]
+    pieces = [str(tokenizer.id_to_token(i)) for i in range(tokenizer.get_vocab_size())]
     bert = {"tokenizer": tokenizer.to_str(), "config": config.to_diff_dict(), "download": name}
     return replace(vocabulary, words=pieces, word_dim=config.hidden_size, bert=bert, start={})
 
@@ -55,11 +55,12 @@ class UNBERT(Model):
         else:
             self.bert = BertModel(_tiny(s), add_pooling_layer=False)
             self.bert.set_input_embeddings(vocabulary.table("words"))
-            self.words = nn.Linear(vocabulary.word_dim, s.dim, bias=False)
+            self.words = nn.Sequential(nn.Linear(vocabulary.word_dim, s.dim), nn.LayerNorm(s.dim))
+            nn.init.normal_(self.bert.embeddings.token_type_embeddings.weight, std=0.5)
         config = self.bert.config
         self.length = min(s.bert_tokens, config.max_position_embeddings)
         self.article = nn.Embedding(2 + self.clicks, config.hidden_size)  # marks, candidate, clicks
-        nn.init.normal_(self.article.weight, std=0.02)
+        nn.init.normal_(self.article.weight, std=0.02 if vocabulary.bert else 0.3)
         self.articles = nn.TransformerEncoderLayer(
             config.hidden_size,
             config.num_attention_heads,
@@ -117,4 +118,5 @@ def _tiny(s: Architecture) -> BertConfig:
         hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
         max_position_embeddings=s.bert_tokens,
+        initializer_range=s.dim**-0.5,  # BERT's 0.02 suits 768 dimensions
     )

@@ -52,6 +52,9 @@ class Vocabulary:
         elif word_vectors != "random":
             start["words"] = load_word_vectors(word_vectors, set(words))
             words = list(dict.fromkeys([*words, *start["words"].index]))
+        if start:  # what all words share tells them apart no better, and slows learning
+            centred = start["words"] - start["words"].mean()
+            start["words"] = centred * (sizes.word_scale / max(centred.to_numpy().std(), 1e-9))
         entities = {entity for found in news.title_entities for entity, _ in found}
         if train.entity_vectors is not None:
             start["entities"] = train.entity_vectors

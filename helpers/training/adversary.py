@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from helpers.data.files import InputError
-from helpers.neural.layers import dropout
+from helpers.neural.layers import dropout, precise
 from helpers.training.ascent import Ball, length
 from helpers.training.model import Model
 from helpers.training.regularizer import Losses, Regularizer
@@ -15,7 +15,7 @@ from helpers.training.regularizer import Losses, Regularizer
 
 def symmetric_kl(a: Tensor, b: Tensor) -> Tensor:
     """(KL(P || Q) + KL(Q || P)) / 2 for two sets of logits, averaged over the samples."""
-    log_p, log_q = a.log_softmax(-1), b.log_softmax(-1)
+    log_p, log_q = precise(a).log_softmax(-1), precise(b).log_softmax(-1)
     return ((log_p.exp() - log_q.exp()) * (log_p - log_q)).sum(-1).mean() / 2
 
 

@@ -1,6 +1,8 @@
 """Choosing the device, and saying why a graphics card goes unused."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -19,6 +21,24 @@ def pick_device(name: str | torch.device = "auto") -> torch.device:
     return torch.device(name)
 
 
+@contextmanager
+def mixed_precision(device: torch.device, on: bool = True) -> Iterator[None]:
+    """Faster matrix products, in formats with float32's range, so that no loss needs scaling.
+
+    That is TF32 on a card, and bfloat16 on a CPU that has instructions for it. Weights, Adam's
+    averages and the losses stay float32.
+    """
+    before = torch.backends.cuda.matmul.fp32_precision
+    if on and device.type == "cuda":
+        torch.backends.cuda.matmul.fp32_precision = "tf32"
+    fast_cpu = on and device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    try:
+        with torch.autocast("cpu", torch.bfloat16, enabled=fast_cpu):
+            yield
+    finally:
+        torch.backends.cuda.matmul.fp32_precision = before
+
+
 def gpu_advice() -> str:
     """Which card torch will use, or why none, and the cure."""
     if torch.cuda.is_available():
@@ -30,7 +50,7 @@ def gpu_advice() -> str:
     if torch.version.cuda is None:
         return (
             "There is an NVIDIA driver, but this torch was built without CUDA. Run "
-            "`pip uninstall torch`, then the pip command that pytorch.org/get-started gives for CUDA."
+            "`pip uninstall torch`, then the pip command for CUDA from pytorch.org/get-started."
         )
     return (
         f"This torch needs a driver for CUDA {torch.version.cuda}. Run `nvidia-smi`: if it shows "

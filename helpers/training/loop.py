@@ -15,7 +15,7 @@ from tqdm.auto import tqdm
 
 from helpers.data.files import InputError
 from helpers.training import processes
-from helpers.training.devices import pick_device
+from helpers.training.devices import mixed_precision, pick_device
 from helpers.training.model import Model
 from helpers.training.regularizer import Regularizer
 
@@ -29,6 +29,7 @@ class Training:
     patience: int | None = 1  # stop after this many epochs without a better validation score
     seed: int = 0
     device: str = "auto"
+    mixed_precision: bool = False
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or not self.learning_rate >= 0:
@@ -50,12 +51,13 @@ def fit(
     settings, regularizer = settings or Training(), regularizer or Regularizer()
     torch.manual_seed(settings.seed + processes.share()[0])  # each process its own dropout
     rng = np.random.default_rng(settings.seed)
-    model.to(pick_device(settings.device))
+    model.to(device := pick_device(settings.device))
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
     regularizer.begin(model)
     rows, best_score, best_epoch, best_weights = [], -math.inf, 0, None
     for epoch in range(1, settings.epochs + 1):
-        row = run_epoch(model, progress(batches(rng), f"epoch {epoch}"), optimizer, regularizer)
+        with mixed_precision(device, settings.mixed_precision):
+            row = run_epoch(model, progress(batches(rng), f"epoch {epoch}"), optimizer, regularizer)
         model.eval()
         with torch.no_grad():
             scores = processes.from_first(validate(model)) if validate else {}
@@ -82,6 +84,7 @@ def run_epoch(
         processes.average_gradients(model, len(batch.target))
         optimizer.step()
         optimizer.zero_grad()
+        torch.clear_autocast_cache()  # its bfloat16 copies of the weights are now out of date
 
     model.train()
     started, samples = time.perf_counter(), 0
@@ -106,5 +109,5 @@ def run_epoch(
 
 
 def progress(items: Iterable[Any], label: str) -> Iterable[Any]:
-    """A progress bar, unless NEWSREC_QUIET is set, as it is while outputs are stored or verified."""
+    """A progress bar, unless NEWSREC_QUIET is set, as when outputs are stored or verified."""
     return items if os.environ.get("NEWSREC_QUIET") else tqdm(items, desc=label, leave=False)

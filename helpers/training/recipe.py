@@ -27,18 +27,19 @@ REGULARIZERS: dict[str, type[Regularizer]] = {
 
 @dataclass(frozen=True)
 class Recipe:
-    """Make one with `Recipe.of`, which also takes the fields of Architecture and the regularizer."""
+    """Made by `Recipe.of`, which also takes the fields of Architecture and the regularizer."""
 
     model: str = "naml"
     regularizer: str = "none"
     size: str = "small"
     word_vectors: str = "corpus"  # or "random", a file, or a name that gensim can download
     epochs: int = 0  # 0: as many as do best on the last day of train
-    max_epochs: int = 6  # where that search ends
-    learning_rate: float = 0.002
+    max_epochs: int = 0  # where that search ends; 0: at 8 on a small log, down to 3 on a large one
+    learning_rate: float = 0.001
     batch_size: int = 64
     negatives: int = 4
     grouped: bool = False  # keep a reader's samples in one batch
+    mixed_precision: bool = False  # on at paper size, where matrix products take most of the time
     seed: int = 0
     device: str = "auto"
     architecture: Architecture = field(default_factory=Architecture)
@@ -46,15 +47,18 @@ class Recipe:
 
     @classmethod
     def of(cls, **given: Any) -> Self:
-        """From flat settings, each checked: `Recipe.of(regularizer="at4d", radius=0.1, dim=128)`."""
+        """From flat, checked settings: `Recipe.of(regularizer="at4d", radius=0.1, dim=128)`."""
         choose("model", given.get("model", cls.model), MODELS)
         sizes = choose("size", given.get("size", cls.size), SIZES)
         method = choose("regularizer", given.get("regularizer", cls.regularizer), REGULARIZERS)
         own = {f.name: f.default for f in fields(cls) if f.name not in ("architecture", "options")}
         if given.get("size") == "paper":
-            own["learning_rate"] = 0.0002
+            own |= {"learning_rate": 0.0002, "mixed_precision": True}
         if given.get("bert"):
-            own["learning_rate"] = 0.00003  # a pretrained BERT forgets at the usual rate
+            own |= {
+                "learning_rate": 0.00003,
+                "mixed_precision": True,
+            }  # or a pretrained one forgets
         groups = [own, asdict(sizes), asdict(method())]
         for name, value in given.items():
             group = next((group for group in groups if name in group), None)
@@ -67,7 +71,7 @@ class Recipe:
     def __post_init__(self) -> None:
         least = {
             "epochs": 0,
-            "max_epochs": 1,
+            "max_epochs": 0,
             "learning_rate": 0,
             "batch_size": 1,
             "negatives": 1,

@@ -70,7 +70,8 @@ def train(split: Impressions, recipe: Recipe, watch: Impressions | None = None) 
     """
     if not recipe.epochs:
         earlier, last_day = split.split_last_day()
-        trial = _fit(earlier, recipe, last_day, recipe.max_epochs, patience=1).history
+        most = recipe.max_epochs or int(np.clip(60_000 // max(earlier.clicked().sum(), 1), 3, 8))
+        trial = _fit(earlier, recipe, last_day, most, patience=3).history
         recipe = replace(recipe, epochs=int(trial.auc.fillna(0).argmax()) + 1)
     return _fit(split, recipe, watch, recipe.epochs, patience=None)
 
@@ -88,7 +89,9 @@ def _fit(
         share=processes.share(),
     )
     validate = None if watch is None else partial(_auc, data=result.encode(watch))
-    settings = Training(epochs, recipe.learning_rate, patience, recipe.seed, recipe.device)
+    settings = Training(
+        epochs, recipe.learning_rate, patience, recipe.seed, recipe.device, recipe.mixed_precision
+    )
     result.history = fit(result.model, batches, settings, validate, recipe.make_regularizer())
     return result
 
