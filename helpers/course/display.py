@@ -70,9 +70,8 @@ def listing(*objects: Any) -> None:
     for item in objects:
         source = textwrap.dedent(inspect.getsource(item))
         place = f"# {item.__module__.replace('.', '/')}.py: {item.__qualname__}\n"
-        formatter = HtmlFormatter(
-            noclasses=True, prestyles="font-family:monospace;padding:8px;color:#111;background:#f8f8f8"
-        )
+        style = "font-family:monospace;padding:8px;color:#111;background:#f8f8f8"
+        formatter = HtmlFormatter(noclasses=True, prestyles=style)
         _display(colour(place + source, PythonLexer(), formatter), place.strip())
 
 

@@ -49,6 +49,8 @@ class TitleEncoder(NewsEncoder):
     def __init__(self, vocabulary: Vocabulary, s: Architecture, kind: str = "cnn") -> None:
         super().__init__(vocabulary, s.dim)
         self.title = text_encoder(kind, vocabulary, s)
+        for weight in self.title.context.parameters():
+            weight.data /= 3  # no other view dilutes this one, and long vectors give wild scores
 
     def encode(self, vectors: Tensor, news: News) -> Tensor:
         return self.title(vectors, news.title)
@@ -93,6 +95,8 @@ class TitleAndTopics(TitleEncoder):
         self.subcategory = nn.Embedding(
             len(vocabulary.subcategories), s.category_dim, padding_idx=0
         )
+        self.category.weight.data /= 3
+        self.subcategory.weight.data /= 3
 
     def encode(self, vectors: Tensor, news: News) -> Tensor:
         topics = self.category(news.category), self.subcategory(news.subcategory)

@@ -10,7 +10,7 @@ class Architecture:
     """The defaults are size "small"."""
 
     word_dim: int = 50  # a file of word vectors brings its own
-    word_scale: float = 2.0  # the standard deviation that word vectors start with
+    word_scale: float = 1.5  # the spread of loaded vectors; those from the corpus get a third
     dim: int = 64  # filters of the CNN, and the length of an article's vector
     attention_dim: int = 32
     category_dim: int = 64

@@ -54,7 +54,8 @@ class Vocabulary:
             words = list(dict.fromkeys([*words, *start["words"].index]))
         if start:  # what all words share tells them apart no better, and slows learning
             centred = start["words"] - start["words"].mean()
-            start["words"] = centred * (sizes.word_scale / max(centred.to_numpy().std(), 1e-9))
+            scale = sizes.word_scale / (3 if word_vectors == "corpus" else 1)  # small moves easily
+            start["words"] = centred * (scale / max(centred.to_numpy().std(), 1e-9))
         entities = {entity for found in news.title_entities for entity, _ in found}
         if train.entity_vectors is not None:
             start["entities"] = train.entity_vectors
