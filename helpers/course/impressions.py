@@ -1,0 +1,94 @@
+"""What the impression lessons show again and again: one example, a comparison, real scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from helpers.course.display import about, measured, show
+from helpers.course.plots import intervals
+from helpers.data.files import InputError
+from helpers.data.mind import Impressions
+from helpers.evaluation.intervals import Interval, paired_interval
+
+T = TypeVar("T")
+REAL = {"mind": "MIND sample", "ebnerd": "EB-NeRD"}
+LABELS = {
+    "auc": "AUC",
+    "ilad_category": "category ILAD",
+    "ilad_text": "text ILAD",
+    "ilad_own": "own ILAD",
+}
+
+
+def configurations(names: str, make: Callable[[str], T]) -> dict[str, T]:
+    """`make` for each name of a parameter such as "naml,nrms". A lesson trains at most three."""
+    chosen = list(dict.fromkeys(names.replace(",", " ").lower().split()))
+    if not 1 <= len(chosen) <= 3:
+        raise InputError(f"Give one to three names, separated by commas, not '{names}'.")
+    return {name: make(name) for name in chosen}
+
+
+def pick_impression(split: Impressions, shown: int = 8) -> int:
+    """One that is easy to read: about `shown` candidates, and a history of about ten clicks."""
+    history = split.histories.lengths[split.rows.history]
+    return int(np.argmin(abs(split.candidates.lengths - shown) + abs(history - 10) / 3))
+
+
+def candidates(split: Impressions, i: int, scores: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """The candidates of impression `i` in file order, with a column for each set of scores."""
+    at = split.candidates.positions(np.array([i]))
+    table = split.news.loc[split.candidates[i], ["category", "title"]]
+    table["clicked"] = np.where(split.clicked()[at], "yes", "")
+    return table.assign(**{name: values[at] for name, values in scores.items()})
+
+
+def difference(interval: Interval) -> str:
+    """A difference with its interval."""
+    mean, low, high = map(about, interval)
+    return f"{mean} (95% interval {low} to {high})"
+
+
+def compare(
+    results: Mapping[str, pd.DataFrame], against: str, measures: Sequence[str] = ("auc",)
+) -> None:
+    """Show the means of `evaluate` tables, and plot each one's paired difference to `against`."""
+    means = pd.DataFrame({name: table.mean() for name, table in results.items()}).T
+    columns = dict.fromkeys(["auc", "mrr", "ndcg@10", *measures])
+    show(means[list(columns)].rename(columns=LABELS | {"mrr": "MRR", "ndcg@10": "nDCG@10"}), True)
+    size = (8.5 if len(measures) > 1 else 7, 0.8 + 0.35 * len(results))
+    figure, axes = plt.subplots(1, len(measures), figsize=size, sharey=True, squeeze=False)
+    for ax, measure in zip(axes[0], measures):
+        gaps = {
+            name: paired_interval(table[measure], results[against][measure])
+            for name, table in results.items()
+            if name != against
+        }
+        intervals(gaps, LABELS.get(measure, measure), line=0, ax=ax)
+        ax.locator_params(axis="x", nbins=3 if len(measures) > 1 else 7)
+    figure.suptitle(f"Difference from {against}", fontsize="medium")
+    plt.show()
+
+
+def real_scores(names: Sequence[str], measures: Sequence[str] = ("auc",)) -> None:
+    """Show these rankings' scores on the real sets, each the mean over its seeds."""
+    runs = measured("impression_runs").groupby(["name", "data"])
+    table = runs[list(measures)].mean().assign(seeds=runs.size().astype(str)).unstack()
+    columns = {
+        f"{REAL[data]}: {LABELS.get(measure, measure)}": table[measure, data]
+        for data in REAL
+        for measure in [*measures, "seeds"]
+    }
+    show(pd.DataFrame(columns).reindex(names).dropna(axis=1, how="all").rename_axis(None))
+
+
+def real_differences(name: str, against: str) -> None:
+    """Show the paired differences between two rankings on the real sets."""
+    table = measured("impression_differences")
+    table = table[(table.name == name) & (table.against == against)]
+    verdicts = [Interval(*row).verdict for row in table[["mean", "low", "high"]].to_numpy()]
+    table = table.assign(data=table.data.map(REAL), measure=table.measure.map(LABELS))
+    table = table[["data", "seeds", "measure", "mean", "low", "high"]].assign(verdict=verdicts)
+    show(table.rename(columns={"mean": "difference"}), digits=4)
