@@ -59,10 +59,14 @@ def run(
 @app.command()
 def train(
     data: Data,
-    model: Annotated[str, Option(help="naml, nrms, lstur, dkn, tanr, mins, unbert or augmented.")],
+    model: Annotated[
+        str,
+        Option(help="naml, nrms, lstur, dkn, tanr, mins, unbert, augmented, live or live-diverse."),
+    ],
     out: Annotated[Path, Option(help="The folder for the model, its predictions and metrics.")],
     regularizer: Annotated[
-        str, Option(help="none, rdrop, fgsm, fgm, pgd, freeat, freelb, smart, rat or at4d.")
+        str,
+        Option(help="none, rdrop, fgsm, fgm, pgd, freeat, freelb, smart, rat, at4d or distance."),
     ] = "none",
     size: Annotated[str, Option(help="small or paper.")] = "small",
     word_vectors: Annotated[

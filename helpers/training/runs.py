@@ -12,6 +12,7 @@ from helpers.data.ragged import Ragged
 from helpers.evaluation.accuracy import ranks
 from helpers.evaluation.report import evaluate
 from helpers.training import processes, saving
+from helpers.training.live import train_live
 from helpers.training.recipe import Recipe
 from helpers.training.trained import train
 
@@ -25,13 +26,14 @@ def train_and_score(
     dev.clicked()  # without labels, say so now and not after training
     with processes.joined(recipe.device):
         first, count = processes.share()
-        trained = train(train_split, recipe)
+        trained = train_live(train_split, recipe) if recipe.live else train(train_split, recipe)
     if first != 0:
         return {}
     scores = trained.score(dev)
     table = evaluate(dev, scores, trained.article_vectors(dev))
     history = trained.history
     metrics = {name: None if math.isnan(mean) else mean for name, mean in table.mean().items()} | {
+        "protocol": "live" if recipe.live else "content",
         "impressions": len(dev),
         "skipped": int(table.auc.isna().sum()),  # all clicked, or none
         "epochs": len(history),

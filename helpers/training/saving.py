@@ -7,18 +7,23 @@ from typing import Any
 
 import pandas as pd
 from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 from safetensors.torch import load_model, save_model
+from torch import nn
 
 from helpers.data.files import InputError, atomic
 from helpers.neural.models import MODELS
 from helpers.neural.sizes import Architecture
 from helpers.neural.vocabulary import Vocabulary
 from helpers.training.devices import pick_device
-from helpers.training.recipe import Recipe
+from helpers.training.live import Live
+from helpers.training.live_combiner import Combiner
+from helpers.training.recipe import LiveSettings, Recipe
 from helpers.training.trained import Trained
 
 FORMAT = 1
 FILES = {"model.json", "vocabulary.json", "weights.safetensors", "metrics.json", "prediction.txt"}
+FILES |= {"live.json", "live.safetensors", "combiners.safetensors"}
 
 
 def check_target(folder: Path, overwrite: bool) -> None:
@@ -34,11 +39,13 @@ def check_target(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder} holds a model. Choose another folder, or ask to overwrite it.")
 
 
-def save(trained: Trained, folder: str | Path, overwrite: bool = False) -> None:
+def save(result: Trained | Live, folder: str | Path, overwrite: bool = False) -> None:
     """Write the folder whole or not at all."""
     check_target(Path(folder), overwrite)
+    trained = result.content if isinstance(result, Live) else result
     about = {
         "format": FORMAT,
+        "protocol": "live" if isinstance(result, Live) else "content",
         "recipe": asdict(trained.recipe),
         "history": trained.history.to_dict("records"),
     }
@@ -48,9 +55,11 @@ def save(trained: Trained, folder: str | Path, overwrite: bool = False) -> None:
         write_json(about, scratch / "model.json")
         write_json(names, scratch / "vocabulary.json", indent=None)
         save_model(trained.model, str(scratch / "weights.safetensors"))
+        if isinstance(result, Live):
+            _save_live(result, scratch)
 
 
-def load(folder: str | Path, device: str = "auto") -> Trained:
+def load(folder: str | Path, device: str = "auto") -> Trained | Live:
     folder, place = Path(folder), pick_device(device)
     try:
         about = _read_json(folder / "model.json")
@@ -68,10 +77,35 @@ def load(folder: str | Path, device: str = "auto") -> Trained:
         vocabulary.bert.pop("download", None)
         model = MODELS[recipe.model](vocabulary, recipe.architecture)
         load_model(model, folder / "weights.safetensors")
-        history = pd.DataFrame(about["history"])
-    except (OSError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        history, recipe = pd.DataFrame(about["history"]), replace(recipe, device=device)
+        trained = Trained(model.to(place).eval(), vocabulary, recipe, history)
+        return _load_live(trained, folder) if about.get("protocol") == "live" else trained
+    except (OSError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{folder} is not a whole saved model: {error}") from error
-    return Trained(model.to(place).eval(), vocabulary, replace(recipe, device=device), history)
+
+
+def _save_live(live: Live, folder: Path) -> None:
+    """A column of names in the past is kept as numbers, beside a list of the distinct names."""
+    arrays, names = {name: column.to_numpy() for name, column in live.past.items()}, {}
+    for name in ("article", "category", "reader"):
+        arrays[name], distinct = live.past[name].factorize()
+        names[name] = distinct.tolist()
+    signals = len(live.combiners["labelled"].get_buffer("centre")) // 2
+    about = {"settings": asdict(live.settings), "signals": signals, "names": names}
+    write_json(about, folder / "live.json", indent=None)
+    save_file({"words": live.words, **arrays}, folder / "live.safetensors")
+    save_model(live.combiners, str(folder / "combiners.safetensors"))
+
+
+def _load_live(content: Trained, folder: Path) -> Live:
+    about, arrays = _read_json(folder / "live.json"), load_file(folder / "live.safetensors")
+    words = arrays.pop("words")
+    named = {name: pd.Index(names)[arrays[name]] for name, names in about["names"].items()}
+    kinds = ("labelled", "unlabelled")
+    combiners = nn.ModuleDict({kind: Combiner(about["signals"]) for kind in kinds})
+    load_model(combiners, folder / "combiners.safetensors")
+    settings = LiveSettings(**about["settings"])
+    return Live(content, settings, words, pd.DataFrame(arrays | named), combiners)
 
 
 def write_json(value: Any, path: Path, indent: int | None = 2) -> None:

@@ -21,7 +21,7 @@ from helpers.training.suite import PLANTED, planted
 from helpers.training.trained import train
 
 RADIUS = 0.2
-ADVERSARIAL = [name for name in REGULARIZERS if name not in ("none", "rdrop")]
+ADVERSARIAL = [name for name in REGULARIZERS if name not in ("none", "rdrop", "distance")]
 
 
 class Toy(Model):
