@@ -31,11 +31,13 @@ def ours(log: ClickLog, users: np.ndarray) -> np.ndarray:
     return ItemKNN().fit(line).recommend(line.ask_after_last_click(users), 50)
 
 
-def peer(log: ClickLog, users: np.ndarray, neighbours: int) -> np.ndarray:
-    """Clicked articles only, which is implicit's faster case."""
-    columns, articles = pd.factorize(log.clicks["article"])
+def peer(log: ClickLog, users: np.ndarray, compact: bool) -> np.ndarray:
+    """implicit's defaults, with a column for every article or, faster, only for clicked ones."""
+    columns, articles = log.clicks["article"], log.articles.index
+    if compact:
+        columns, articles = pd.factorize(columns)
     clicked = sparse.csr_matrix((np.ones(len(columns)), (log.clicks["user"], columns)))
-    model = CosineRecommender(K=neighbours)
+    model = CosineRecommender()
     with warnings.catch_warnings(action="ignore"):  # implicit warns about its own conversion
         model.fit(clicked, show_progress=False)
     lists = model.recommend(users, clicked[users], N=50)[0]
@@ -48,10 +50,10 @@ def main(folder: Path) -> None:
     users, rows = task.requests.user, []
     contenders = {
         "itemknn": lambda: ours(log, users),
-        "implicit cosine, 20 neighbours": lambda: peer(log, users, 20),
-        "implicit cosine, 60 neighbours": lambda: peer(log, users, 60),
+        "implicit cosine, all articles": lambda: peer(log, users, compact=False),
+        "implicit cosine, clicked articles": lambda: peer(log, users, compact=True),
     }
-    for name, run in [*contenders.items()] * 3:
+    for name, run in [*contenders.items()] * 5:
         started = time.perf_counter()
         lists = run()
         seconds = time.perf_counter() - started

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from helpers.clicklog.matrices import table, top_lists, without
+from helpers.clicklog.matrices import in_threads, table, top_lists, without
 from helpers.clicklog.timeline import Requests, Timeline
 from helpers.data.files import InputError
 
@@ -15,6 +15,7 @@ class Recommender:
     """A click model. Subclasses write `scores` and, if they learn anything, `fit`."""
 
     batch = 1024  # requests scored at a time
+    threaded = False  # may several batches be scored at once?
     reads_articles = False  # does it use the articles' descriptions?
 
     def __post_init__(self) -> None:
@@ -41,10 +42,13 @@ class Recommender:
             raise InputError(f"A list needs at least one place, not k={k}.")
         lists = np.full((len(requests), k), -1)
         order = requests.time.argsort(kind="stable")  # requests close in time share their work
-        for start in range(0, len(order), self.batch):
+
+        def answer(start: int) -> None:
             rows = order[start : start + self.batch]
             batch = requests[rows]
             lists[rows] = top_lists(eligible(self.scores(batch, k), batch), k)
+
+        list((in_threads if self.threaded else map)(answer, range(0, len(order), self.batch)))
         for hours in (1, 24, np.inf):
             short = order[lists[order, -1] < 0]
             for start in range(0, len(short), self.batch):

@@ -19,6 +19,7 @@ class ItemKNN(Recommender):
     neighbours: int = 60
     history: int = 10
     half_life: float | None = 1.0  # hours; None weighs all clicks alike
+    batch, threaded = 4096, True
 
     def fit(self, train: Timeline, protocol: str = "at the cut") -> Self:
         self.similar = cosine_neighbours(train.user_item().T.tocsr(), self.neighbours)
@@ -35,7 +36,7 @@ class UserKNN(Recommender):
     neighbours: int = 200
     history: int = 10
     half_life: float | None = 1.0
-    batch = 128  # a popular article makes thousands of readers similar, so few rows at a time
+    batch, threaded = 128, True  # a popular article makes thousands of readers similar
 
     def fit(self, train: Timeline, protocol: str = "at the cut") -> Self:
         self.clicked = train.user_item()  # [readers, articles]

@@ -1,6 +1,10 @@
 """Sparse tables of readers and articles, and the best few entries of each of their rows."""
 
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,8 +31,17 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
 
 
 def without(matrix: sparse.csr_array, banned: sparse.csr_array) -> sparse.csr_array:
-    """The matrix with nothing in the cells where `banned` holds a 1."""
-    return matrix - matrix.multiply(banned)
+    """The matrix, whose entries must be positive, with nothing where `banned` holds a 1."""
+    left = matrix - banned * np.inf
+    left.data.clip(0, out=left.data)
+    left.eliminate_zeros()
+    return left
+
+
+def in_threads(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """`work` for each item, on up to four cores. scipy's products release Python's lock."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(work, items))
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,9 +100,14 @@ def top_lists(scores: sparse.csr_array, k: int) -> np.ndarray:
 
 
 def cosine_neighbours(matrix: sparse.csr_array, k: int, block: int = 4096) -> sparse.csr_array:
-    """For each row its k most similar other rows. Only `block` full rows exist at a time."""
+    """For each row its k most similar other rows. Full rows exist only a block at a time."""
     unit = unit_rows(matrix)
     turned = unit.T.tocsr()
     size = matrix.shape[0]
-    nearest = stack([top_k(unit[at : at + block] @ turned, k + 1) for at in range(0, size, block)])
-    return top_k(without(nearest, sparse.eye_array(size, dtype=np.float32, format="csr")), k)
+    itself = sparse.eye_array(size, dtype=np.float32, format="csr")
+
+    def nearest(start: int) -> sparse.csr_array:
+        rows = slice(start, start + block)
+        return top_k(without(top_k(unit[rows] @ turned, k + 1), itself[rows]), k)
+
+    return stack(in_threads(nearest, range(0, size, block)))
