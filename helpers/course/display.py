@@ -52,12 +52,12 @@ def show(
 
 
 def highlight(words: Sequence[str], weights: Iterable[float], label: str = "") -> None:
-    """A line of words, each shaded by its weight. The heaviest is the darkest."""
-    shares = [float(weight) for weight in weights]
-    top = max([*shares, 1e-9])
+    """A line of words, shaded from the lightest to the heaviest. Hovering gives the weight."""
+    shares = [float(weight) for weight in weights][: len(words)]
+    low, high = min(shares, default=0), max(shares, default=0)
     spans = [
         f'<span title="{about(share, 2)}" style="padding:2px 3px;'
-        f'background:rgba(230,159,0,{max(share, 0) / top:.2f})">{_text(word)}</span>'
+        f'background:rgba(230,159,0,{(share - low) / (high - low + 1e-9):.2f})">{_text(word)}</span>'
         for word, share in zip(words, shares)
     ]
     _display(
@@ -70,7 +70,7 @@ def listing(*objects: Any) -> None:
     for item in objects:
         source = textwrap.dedent(inspect.getsource(item))
         place = f"# {item.__module__.replace('.', '/')}.py: {item.__qualname__}\n"
-        style = "font-family:monospace;padding:8px;color:#111;background:#f8f8f8"
+        style = "font:12px/1.35 monospace;padding:8px;color:#111;background:#f8f8f8"
         formatter = HtmlFormatter(noclasses=True, prestyles=style)
         _display(colour(place + source, PythonLexer(), formatter), place.strip())
 

@@ -11,6 +11,7 @@ from helpers.course.display import about, measured, show
 from helpers.course.plots import intervals
 from helpers.data.files import InputError
 from helpers.data.mind import Impressions
+from helpers.evaluation.diversity import category_space, sum_over
 from helpers.evaluation.intervals import Interval, paired_interval
 
 T = TypeVar("T")
@@ -32,9 +33,16 @@ def configurations(names: str, make: Callable[[str], T]) -> dict[str, T]:
 
 
 def pick_impression(split: Impressions, shown: int = 8) -> int:
-    """One that is easy to read: about `shown` candidates, and a history of about ten clicks."""
-    history = split.histories.lengths[split.rows.history]
-    return int(np.argmin(abs(split.candidates.lengths - shown) + abs(history - 10) / 3))
+    """One that is easy to read: about `shown` candidates, and some ten clicks that show a taste.
+
+    Neither the labels nor any model have a say.
+    """
+    categories = category_space(split.news)
+    read = sum_over(split.histories, categories)[split.rows.history]
+    offered = sum_over(split.candidates, categories)[np.arange(len(split)), read.argmax(1)]
+    clicks, favourite = read.sum(1).astype(int), read.max(1).astype(int)
+    oddness = 2 * abs(split.candidates.lengths - shown) + 3 * abs(clicks - 10)
+    return int(np.argmin(oddness + 2 * (clicks - favourite) + 10 * (offered < 2)))
 
 
 def candidates(split: Impressions, i: int, scores: Mapping[str, np.ndarray]) -> pd.DataFrame:
@@ -75,13 +83,13 @@ def compare(
 def real_scores(names: Sequence[str], measures: Sequence[str] = ("auc",)) -> None:
     """Show these rankings' scores on the real sets, each the mean over its seeds."""
     runs = measured("impression_runs").groupby(["name", "data"])
-    table = runs[list(measures)].mean().assign(seeds=runs.size().astype(str)).unstack()
-    columns = {
-        f"{REAL[data]}: {LABELS.get(measure, measure)}": table[measure, data]
-        for data in REAL
-        for measure in [*measures, "seeds"]
-    }
-    show(pd.DataFrame(columns).reindex(names).dropna(axis=1, how="all").rename_axis(None))
+    means, seeds = runs[list(measures)].mean().unstack(), runs.size().unstack(fill_value=0)
+    table = pd.DataFrame(
+        {f"{REAL[data]}: {LABELS.get(m, m)}": means[m, data] for data in REAL for m in measures}
+    )
+    if seeds.reindex(names).max(axis=None) > 1:
+        table["seeds"] = seeds.mind.astype(str) + " and " + seeds.ebnerd.astype(str)
+    show(table.reindex(names).rename_axis(None))
 
 
 def real_differences(name: str, against: str) -> None:

@@ -18,7 +18,7 @@ class WordCNN(nn.Module):
     def __init__(self, dim: int, out: int, width: int = 3) -> None:
         super().__init__()
         self.width = width
-        self.taps = nn.Linear(dim, width * out, bias=False)  # K
+        self.taps = nn.Linear(dim, width * out, bias=False)  # the kernel
         self.bias = nn.Parameter(torch.zeros(out))  # b
         nn.init.normal_(self.taps.weight, std=(dim * width) ** -0.5)
 
