@@ -1,6 +1,6 @@
 """User encoders: the vectors of a reader's clicks in, one vector for the reader out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -52,7 +52,7 @@ class SelfAttentive(nn.Module):
         return self.attention(in_context, history.mask)  # [B, d], Eq. 4-6
 
 
-def final_state(gru: nn.GRU, clicks: Tensor, mask: Tensor, start: Tensor | None = None) -> Tensor:
+def final_state(gru: Any, clicks: Tensor, mask: Tensor, start: Tensor | None = None) -> Tensor:
     """A GRU's state after the last real click, which is `start` for an empty history."""
     start = clicks.new_zeros(len(clicks), gru.hidden_size) if start is None else start
     states = torch.cat([start[:, None], gru(clicks, start[None])[0]], 1)  # [B, 1 + H, hidden]
@@ -93,6 +93,6 @@ class MultiInterest(nn.Module):
 
     def forward(self, history: History) -> Tensor:
         channels = self.detector(history.clicks, history.mask).chunk(len(self.grus), -1)
-        states = [final_state(gru, x, history.mask) for gru, x in zip(self.grus, channels)]  # type: ignore[arg-type]
+        states = [final_state(gru, x, history.mask) for gru, x in zip(self.grus, channels)]
         interests = torch.stack(states, 1)  # [B, channels, d]
         return self.attention(interests, history.mask[:, :1].expand(interests.shape[:2]))

@@ -52,6 +52,5 @@ class AT4D(Climber):
             return uphill
 
         visit(self.climb(cut, visit, self.steps - 1))  # the last point needs no way onward
-        return {"loss": loss} | {
-            name: torch.stack([m[name] for m in met]).mean() for name in met[0]
-        }
+        means = {name: torch.stack([terms[name] for terms in met]).mean() for name in met[0]}
+        return {"loss": loss} | means
