@@ -80,7 +80,7 @@ def train_live(split: Impressions, recipe: Recipe) -> Live:
 
 
 def rehearse(live: Live, split: Impressions) -> tuple[Impressions, dict[str, pd.DataFrame]]:
-    """Treat each block of a log in time order as a test, with a model of the blocks before it."""
+    """Each block of a time-ordered log is a test for a model of the blocks before it."""
     blocks = np.array_split(np.arange(len(split)), live.settings.blocks)
     labelled, unlabelled = [], []
     for rows in blocks[1:]:
