@@ -8,7 +8,6 @@ runs/impression_scores, so an interrupted command goes on where it stopped.
 
 import argparse
 import json
-import time
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from helpers.evaluation.diversity import category_space, text_space
 from helpers.evaluation.intervals import mean_interval, paired_interval
 from helpers.evaluation.report import evaluate
 from helpers.neural.baselines import popularity, similarity
-from helpers.training.recipe import REGULARIZERS, Recipe
+from helpers.training.recipe import Recipe
 from helpers.training.trained import train
 
 KEPT = Path("runs/impression_scores")
@@ -33,42 +32,42 @@ UNTRAINED = {
     "category match": lambda train, dev: similarity(dev, category_space(dev.news)),
     "text match": lambda train, dev: similarity(dev, text_space(dev.news)),
 }
+METHODS = ["none", "rdrop", "fgsm", "fgm", "pgd", "freeat", "freelb", "smart", "rat", "at4d"]
 AT4D = {"model": "augmented", "regularizer": "at4d"}
 RUNS: dict[str, tuple[dict[str, Any], int, int]] = {  # settings, seeds on mind, seeds on ebnerd
     "augmented + at4d": (AT4D, 3, 3),
-    "naml": ({"model": "naml"}, 3, 3),
-    "augmented": ({"model": "augmented"}, 3, 3),
-    **{name: ({"model": name}, 3, 1) for name in ("nrms", "tanr", "lstur", "dkn", "mins")},
-    "unbert": ({"model": "unbert", "epochs": 2, "train_on": 5000, "score_on": 3000}, 1, 1),
-    "lstur con": ({"model": "lstur", "lstur": "con"}, 1, 1),
-    "augmented, rates 0": ({"model": "augmented", "swap": 0, "deletion": 0}, 3, 1),
-    **{f"naml + {name}": ({"regularizer": name}, 1, 0) for name in REGULARIZERS if name != "none"},
+    "naml": ({"model": "naml"}, 3, 1),
+    "augmented": ({"model": "augmented"}, 3, 1),
+    **{name: ({"model": name}, 1, 1) for name in ("nrms", "tanr", "lstur", "dkn", "mins")},
+    "unbert": ({"model": "unbert", "epochs": 2, "train_on": 3000, "score_on": 1500}, 1, 1),
+    "augmented, rates 0": ({"model": "augmented", "swap": 0, "deletion": 0}, 1, 1),
+    **{f"naml + {name}": ({"regularizer": name, "epochs": 4}, 1, 0) for name in METHODS},
 }
 PAIRS = [
     ("naml", "text match"),
     ("augmented", "naml"),
     ("augmented", "augmented, rates 0"),
     ("augmented + at4d", "augmented"),
-    *((name, "naml") for name in RUNS if name.startswith("naml + ")),
+    *((f"naml + {name}", "naml + none") for name in METHODS[1:]),
 ]
 
 
 def one_run(splits: tuple[Impressions, Impressions], name: str, **settings: Any) -> pd.DataFrame:
-    """Every impression's measures, with the run's epochs and seconds."""
-    started, (train_split, dev) = time.perf_counter(), splits
+    """Every impression's measures, with the run's epochs."""
+    train_split, dev = splits
     if name in UNTRAINED:
         return evaluate(dev, UNTRAINED[name](train_split, dev))
     train_split = train_split.sample(settings.pop("train_on", len(train_split)))
     dev = dev.sample(settings.pop("score_on", len(dev)))
     trained = train(train_split, Recipe.of(**settings))
     table = trained.evaluate(dev)
-    return table.assign(epochs=trained.recipe.epochs, seconds=time.perf_counter() - started)
+    return table.assign(epochs=trained.recipe.epochs)
 
 
 def run_all(folder: Path, data: str) -> None:
     splits = read_mind(folder / data)
     vectors = str(folder / GLOVE) if data == "mind" else "corpus"
-    plan = {name: ({}, 1, 1) for name in UNTRAINED} | RUNS
+    plan = {name: RUNS.get(name, ({}, 1, 1)) for name in [*UNTRAINED, *RUNS]}
     for seed in range(3):
         for name, (settings, *seeds) in plan.items():
             path = KEPT / data / name / f"{seed}.parquet"
@@ -84,7 +83,9 @@ def write_tables() -> None:
     runs, differences = [], []
     for data in ("mind", "ebnerd"):
         found = {
-            name: {int(p.stem): pd.read_parquet(p) for p in sorted((KEPT / data / name).glob("?.*"))}
+            name: {
+                int(p.stem): pd.read_parquet(p) for p in sorted((KEPT / data / name).glob("?.*"))
+            }
             for name in [*UNTRAINED, *RUNS]
         }
         for name, tables in found.items():

@@ -44,7 +44,8 @@ def load_word_vectors(source: str | Path, wanted: set[str]) -> pd.DataFrame:
 
 def _read_text(path: Path, wanted: set[str]) -> pd.DataFrame:
     """A word and its numbers on each line. gensim is not needed, and errors name their line."""
-    words, rows, dim = [], [], 0
+    words: list[str] = []
+    rows, dim = [], 0
     lines = io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig", errors="replace")
     for number, line in enumerate(lines, 1):
         first, *rest = line.split(maxsplit=1) or [""]

@@ -191,3 +191,13 @@ def test_unbert_takes_a_pretrained_bert_and_reloads_without_it(tmp_path):
     np.testing.assert_allclose(saving.load(tmp_path / "model").score(split), trained.score(split))
     with pytest.raises(InputError, match="Cannot load the BERT"):
         untrained(split, Recipe.of(model="unbert", bert=name))
+
+
+@pytest.mark.slow
+def test_unbert_learns_the_planted_signal_from_a_real_bert():
+    """Downloads about 90 MB, once."""
+    settings = {"bert": "sentence-transformers/all-MiniLM-L6-v2", "learning_rate": 1e-4}
+    trained = train(
+        planted(240), Recipe.of(model="unbert", **TINY | settings, epochs=1, batch_size=8)
+    )
+    assert trained.evaluate(planted(60, seed=1)).auc.mean() > 0.9

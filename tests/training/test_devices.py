@@ -8,7 +8,7 @@ from helpers.data.files import InputError
 from helpers.neural.models import MODELS
 from helpers.training import adversary
 from helpers.training.ascent import Ball
-from helpers.training.devices import pick_device
+from helpers.training.devices import mixed_precision, pick_device
 from helpers.training.recipe import REGULARIZERS
 from helpers.training.suite import check_model
 
@@ -40,6 +40,22 @@ def test_a_step_stays_on_its_device_and_never_reads_a_value(make, model, regular
     batch = moved(model.prepare(batch), "meta")
     model.to("meta").train()
     assert one_step(model, batch, regularizer, model.sites[0])["loss"].is_meta
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_bfloat16_points_the_same_way_as_float32(make, monkeypatch, name):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+    start, batch = make(model=name)
+    batch, gradients = start.train().prepare(batch), []
+    for on in (False, True):
+        torch.manual_seed(0)
+        model = copy.deepcopy(start)
+        with mixed_precision(torch.device("cpu"), on):
+            one_step(model, batch, "at4d", model.sites[0])
+        gradients.append(
+            torch.cat([w.grad.flatten() for w in model.parameters() if w.grad is not None])
+        )
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.97 and not torch.equal(*gradients)
 
 
 @pytest.mark.gpu
