@@ -54,10 +54,11 @@ def show(
 def highlight(words: Sequence[str], weights: Iterable[float], label: str = "") -> None:
     """A line of words, shaded from the lightest to the heaviest. Hovering gives the weight."""
     shares = [float(weight) for weight in weights][: len(words)]
-    low, high = min(shares, default=0), max(shares, default=0)
+    low = min(shares, default=0)
+    span = max(shares, default=0) - low + 1e-9
     spans = [
         f'<span title="{about(share, 2)}" style="padding:2px 3px;'
-        f'background:rgba(230,159,0,{(share - low) / (high - low + 1e-9):.2f})">{_text(word)}</span>'
+        f'background:rgba(230,159,0,{(share - low) / span:.2f})">{_text(word)}</span>'
         for word, share in zip(words, shares)
     ]
     _display(
