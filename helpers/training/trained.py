@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from helpers.data.files import InputError
 from helpers.data.mind import Impressions
 from helpers.data.ragged import Ragged
 from helpers.evaluation.accuracy import accuracy
@@ -51,6 +52,8 @@ class Trained:
 
 def untrained(split: Impressions, recipe: Recipe) -> Trained:
     """The model as training finds it."""
+    if recipe.live:
+        raise InputError("Train this model with helpers.training.live.train_live.")
     sizes, device = recipe.architecture, pick_device(recipe.device)
     if sizes.bert:
         from helpers.neural.unbert import with_bert
