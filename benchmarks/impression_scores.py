@@ -8,6 +8,7 @@ runs/impression_scores, so an interrupted command goes on where it stopped.
 
 import argparse
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,25 @@ from helpers.data.mind import Impressions, read_mind
 from helpers.evaluation.diversity import category_space, text_space
 from helpers.evaluation.intervals import mean_interval, paired_interval
 from helpers.evaluation.report import evaluate
-from helpers.neural.baselines import popularity, similarity
+from helpers.neural.baselines import popularity, similarity, word_sums
 from helpers.training.recipe import Recipe
-from helpers.training.trained import train
+from helpers.training.trained import train, untrained
 
 KEPT = Path("runs/impression_scores")
 GLOVE = "glove.6B.50d.mind-words.txt.gz"
-UNTRAINED = {
-    "random": lambda train, dev: np.random.default_rng(0).random(len(dev.candidates.values)),
-    "popularity": popularity,
-    "category match": lambda train, dev: similarity(dev, category_space(dev.news)),
-    "text match": lambda train, dev: similarity(dev, text_space(dev.news)),
+
+
+def mean_words(train: Impressions, dev: Impressions, vectors: str) -> np.ndarray:
+    start = untrained(train, Recipe.of(word_vectors=vectors))
+    return similarity(dev, word_sums(dev, start.vocabulary, start.recipe.architecture))
+
+
+UNTRAINED: dict[str, Callable[[Impressions, Impressions, str], np.ndarray]] = {
+    "random": lambda train, dev, _: np.random.default_rng(0).random(len(dev.candidates.values)),
+    "popularity": lambda train, dev, _: popularity(train, dev),
+    "mean word vector": mean_words,
+    "category match": lambda train, dev, _: similarity(dev, category_space(dev.news)),
+    "text match": lambda train, dev, _: similarity(dev, text_space(dev.news)),
 }
 METHODS = ["none", "rdrop", "fgsm", "fgm", "pgd", "freeat", "freelb", "smart", "rat", "at4d"]
 AT4D = {"model": "augmented", "regularizer": "at4d"}
@@ -44,7 +53,7 @@ RUNS: dict[str, tuple[dict[str, Any], int, int]] = {  # settings, seeds on mind,
     **{f"naml + {name}": ({"regularizer": name, "epochs": 4}, 1, 0) for name in METHODS},
 }
 PAIRS = [
-    ("naml", "text match"),
+    ("naml", "mean word vector"),
     ("augmented", "naml"),
     ("augmented", "augmented, rates 0"),
     ("augmented + at4d", "augmented"),
@@ -56,7 +65,7 @@ def one_run(splits: tuple[Impressions, Impressions], name: str, **settings: Any)
     """Every impression's measures, with the run's epochs."""
     train_split, dev = splits
     if name in UNTRAINED:
-        return evaluate(dev, UNTRAINED[name](train_split, dev))
+        return evaluate(dev, UNTRAINED[name](train_split, dev, settings["word_vectors"]))
     train_split = train_split.sample(settings.pop("train_on", len(train_split)))
     dev = dev.sample(settings.pop("score_on", len(dev)))
     trained = train(train_split, Recipe.of(**settings))

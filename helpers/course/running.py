@@ -77,6 +77,7 @@ def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
                 request_save_on_cell_execute=False,
                 kernel_name="python3",
                 config=KERNEL,
+                extra_arguments=["--log-level=CRITICAL"],  # or a normal shutdown logs an error
             )
         except papermill.PapermillExecutionError as error:
             return f"{error.ename}: {error.evalue}"
