@@ -1,0 +1,5 @@
+"""`newsrec exercises`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`newsrec init`."""
+
+import typer
+
+app = typer.Typer()

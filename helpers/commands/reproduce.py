@@ -1,0 +1,5 @@
+"""`newsrec reproduce`."""
+
+import typer
+
+app = typer.Typer()

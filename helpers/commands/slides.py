@@ -1,0 +1,5 @@
+"""`newsrec slides`."""
+
+import typer
+
+app = typer.Typer()

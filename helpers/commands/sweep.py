@@ -1,0 +1,5 @@
+"""`newsrec sweep`."""
+
+import typer
+
+app = typer.Typer()
