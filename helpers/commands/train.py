@@ -45,7 +45,7 @@ def train(
     plugin: Plugins = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train on DATA's train split and score its dev split."""
+    """Train on DATA's train split and score its dev split. If cut short, run it again to go on."""
     from helpers.training import runs
     from helpers.training.recipe import Recipe
 
@@ -66,7 +66,7 @@ def train(
             raise InputError(f"--set takes KEY=VALUE, not '{pair}'.")
         given[key] = value
     recipe = Recipe.of(**{key: value for key, value in given.items() if value is not None})
-    for name, value in runs.train_and_score(data, recipe, out, overwrite).items():
+    for name, value in runs.train_and_score(data, recipe, out, overwrite, plugin or []).items():
         print(f"{name}: {round(value, 4) if isinstance(value, float) else value}")
 
 

@@ -72,28 +72,56 @@ def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, and move it to `path` only once it is whole."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+    scratch = _scratch(path)
+    _settle(path)
     try:
         yield scratch
+        for file in filter(Path.is_file, [scratch, *scratch.rglob("*")]):
+            with file.open("r+b") as written:  # or a power cut may leave the name without content
+                os.fsync(written.fileno())
         if scratch.is_dir() and path.is_dir():  # a folder cannot replace a folder in one move
-            old = path.rename(scratch.with_name(scratch.name + ".old"))
-            scratch.rename(path)
-            shutil.rmtree(old)
-        else:
-            os.replace(scratch, path)
+            path.rename(_set_aside(path))
+        os.replace(scratch, path)
     finally:
+        _settle(path)
         if scratch.is_dir():
             shutil.rmtree(scratch)
         scratch.unlink(missing_ok=True)
+
+
+def surviving(folder: Path) -> Path:
+    """`folder`, or its last whole version if `atomic` was killed between its two moves."""
+    old = _set_aside(folder.resolve())
+    return old if old.is_dir() and not folder.exists() else folder
+
+
+def _settle(path: Path) -> None:
+    """Put back a folder that was set aside, or drop it if its successor has arrived."""
+    if surviving(path) != path:
+        _set_aside(path).rename(path)
+    elif _set_aside(path).is_dir():
+        shutil.rmtree(_set_aside(path).rename(_scratch(path)))  # never half a folder by that name
+
+
+def _set_aside(path: Path) -> Path:
+    return path.parent / f".{path.name}.replaced"
+
+
+def _scratch(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write a table whole or not at all. Text that a spreadsheet would run gets a leading '."""
     frame = frame.copy()
     for name in frame.select_dtypes(exclude=["number", "bool", "datetime"]):
-        text = frame[name].astype("str")
-        plain_id = text.str.fullmatch(r"[+\-@][\w.\-]*")  # such as -17 or @ann: nothing to run
-        formula = text.str.match(r"[=+\-@\t\r]") & ~plain_id
-        frame[name] = text.mask(formula, "'" + text)
+        frame[name] = _inert(frame[name])
+    header = _inert(frame.columns.to_series()).tolist()
     with atomic(Path(path)) as scratch:
-        frame.to_csv(scratch, index=False, lineterminator="\n")
+        frame.to_csv(scratch, header=header, index=False, lineterminator="\n")
+
+
+def _inert(cells: pd.Series) -> pd.Series:
+    text = cells.astype("str")
+    plain_id = text.str.fullmatch(r"[+\-@][\w.\-]*")  # such as -17 or @ann: nothing to run
+    return text.mask(text.str.match(r"[=+\-@\t\r]") & ~plain_id, "'" + text)

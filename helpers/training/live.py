@@ -10,6 +10,7 @@ from helpers.data.files import InputError
 from helpers.data.mind import Impressions
 from helpers.evaluation.report import evaluate
 from helpers.evaluation.rerank import mmr
+from helpers.training.checkpoints import Folder, keeping
 from helpers.training.live_combiner import Combiner, fit_combiner
 from helpers.training.live_crowd import DELAY, crowd_signals, sightings
 from helpers.training.live_taste import mean_word_vectors, taste_signals
@@ -55,7 +56,7 @@ class Live:
         return evaluate(split, self.score(split), self.article_vectors(split))
 
 
-def train_live(split: Impressions, recipe: Recipe) -> Live:
+def train_live(split: Impressions, recipe: Recipe, checkpoints: Folder = None) -> Live:
     """Train the content model, and then the combiners on scores that are out of sample."""
     if recipe.live is None:
         raise InputError(f"train_live takes live or live-diverse, not {recipe.model}.")
@@ -68,24 +69,28 @@ def train_live(split: Impressions, recipe: Recipe) -> Live:
             f"live needs {recipe.live.blocks} impressions or more before the last 10 minutes, "
             f"and {split.name} has {len(settled)}. Give a longer log, with real times."
         )
-    content = train(settled, replace(recipe, model=recipe.live.content, live=None))
-    words = content.vocabulary.table().weight.detach().numpy()
-    live = Live(content, recipe.live, words, sightings(split), nn.ModuleDict())
-    rehearsed, signals = rehearse(live, settled)
-    training = Training(recipe.live.combiner_epochs, 0.002, seed=recipe.seed, device="cpu")
-    live.combiners.update(
-        {kind: fit_combiner(signals[kind], rehearsed, training) for kind in signals}
-    )
+    with keeping(checkpoints) as kept:
+        plain = replace(recipe, model=recipe.live.content, live=None)
+        content = train(settled, plain, checkpoints=kept)
+        words = content.vocabulary.table().weight.detach().numpy()
+        live = Live(content, recipe.live, words, sightings(split), nn.ModuleDict())
+        rehearsed, signals = rehearse(live, settled, kept)
+        training = Training(recipe.live.combiner_epochs, 0.002, seed=recipe.seed, device="cpu")
+        for kind, table in signals.items():
+            settings = replace(training, checkpoint=kept.place(kind, table, rehearsed, training))
+            live.combiners[kind] = fit_combiner(table, rehearsed, settings)
     return live
 
 
-def rehearse(live: Live, split: Impressions) -> tuple[Impressions, dict[str, pd.DataFrame]]:
+def rehearse(
+    live: Live, split: Impressions, checkpoints: Folder = None
+) -> tuple[Impressions, dict[str, pd.DataFrame]]:
     """Each block of a time-ordered log is a test for a model of the blocks before it."""
     blocks = np.array_split(np.arange(len(split)), live.settings.blocks)
     labelled, unlabelled = [], []
     for rows in blocks[1:]:
         before, block = split.take(np.arange(rows[0])), split.take(rows)
-        content = train(before, live.content.recipe).score(block)
+        content = train(before, live.content.recipe, checkpoints=checkpoints).score(block)
         labelled.append(live.signals(block, content))
         unlabelled.append(live.signals(replace(block, labels=None), content))
     signals = {"labelled": pd.concat(labelled), "unlabelled": pd.concat(unlabelled)}

@@ -1,11 +1,11 @@
 """The one training loop, for every torch model of the course."""
 
 import copy
-import math
 import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from tqdm.auto import tqdm
 
 from helpers.data.files import InputError
 from helpers.training import processes
+from helpers.training.checkpoints import Checkpoint
 from helpers.training.devices import mixed_precision, pick_device
 from helpers.training.model import Model
-from helpers.training.regularizer import Regularizer
+from helpers.training.regularizer import Losses, Regularizer
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Training:
     seed: int = 0
     device: str = "auto"
     mixed_precision: bool = False
+    checkpoint: Path | None = None  # a folder for this fit alone, from `Checkpoints.place`
 
     def __post_init__(self) -> None:
         if self.epochs < 1 or not self.learning_rate >= 0:
@@ -54,23 +56,26 @@ def fit(
     model.to(device := pick_device(settings.device))
     optimizer = torch.optim.Adam(model.parameters(), settings.learning_rate, fused=True)
     regularizer.begin(model)
-    rows, best_score, best_epoch, best_weights = [], -math.inf, 0, None
-    for epoch in range(1, settings.epochs + 1):
+    checkpoint = Checkpoint(settings.checkpoint, model, optimizer, regularizer, rng)
+    done = checkpoint.restore()  # nothing yet, unless an earlier run was cut short
+    while (epoch := len(done.rows) + 1) <= settings.epochs and not done.stopped:
         with mixed_precision(device, settings.mixed_precision):
             row = run_epoch(model, progress(batches(rng), f"epoch {epoch}"), optimizer, regularizer)
         model.eval()
         with torch.no_grad():
             scores = processes.from_first(validate(model)) if validate else {}
-        rows.append({"epoch": epoch, **row, **scores})
+        done.rows.append({"epoch": epoch, **row, **scores})
         if scores and settings.patience is not None:
-            if (score := next(iter(scores.values()))) > best_score:
-                best_score, best_epoch = score, epoch
-                best_weights = copy.deepcopy(model.state_dict())
-            elif epoch - best_epoch >= settings.patience:
-                break
-    if best_weights is not None:
-        model.load_state_dict(best_weights)
-    return pd.DataFrame(rows)
+            if (score := next(iter(scores.values()))) > done.best_score:
+                done.best_score, done.best_epoch = score, epoch
+                done.best_weights = copy.deepcopy(model.state_dict())
+            else:
+                done.stopped = epoch - done.best_epoch >= settings.patience
+        checkpoint.save(done)
+    if done.best_weights is not None:
+        model.load_state_dict(done.best_weights)
+    model.eval()
+    return pd.DataFrame(done.rows)
 
 
 def run_epoch(
@@ -99,13 +104,21 @@ def run_epoch(
             break
     if not samples:
         raise InputError("There is nothing to train on: the data gives no samples.")
-    if not totals["loss"].isfinite():
-        raise InputError(
-            f"The loss became {totals['loss'].item()} within {samples} samples. Either an input "
-            "holds NaN, or the learning rate or the perturbation radius is too large."
-        )
     means = {name: total.item() / samples for name, total in totals.items()}
+    _refuse_nan(totals, model, samples)
     return means | {"seconds": time.perf_counter() - started, "samples": samples}
+
+
+def _refuse_nan(losses: Losses, model: Model, samples: int) -> None:
+    """The weights count too: a last bad update shows in no loss."""
+    sums = {"loss" if name == "loss" else f"{name} loss": total for name, total in losses.items()}
+    sums |= {f"weights {name}": weight.detach().sum() for name, weight in model.named_parameters()}
+    for name, total in sums.items():
+        if not total.isfinite():
+            raise InputError(
+                f"The {name} became {total.item()} within {samples} samples. Either an input "
+                "holds NaN, or the learning rate or the perturbation radius is too large."
+            )
 
 
 def progress(items: Iterable[Any], label: str) -> Iterable[Any]:

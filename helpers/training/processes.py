@@ -7,6 +7,7 @@ many times in a step.
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import distributed, nn
@@ -23,7 +24,7 @@ def joined(device: str) -> Iterator[None]:
     on_cuda = pick_device(device).type == "cuda"
     if on_cuda:
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    distributed.init_process_group("nccl" if on_cuda else "gloo")
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if on_cuda else "gloo")
     try:
         yield
     finally:
@@ -48,9 +49,14 @@ def average_gradients(model: nn.Module, samples: int) -> None:
             weight.grad = part.view_as(weight)
 
 
+def from_all(value: Any) -> list[Any]:
+    """Each process's value. It returns once all of them have come this far."""
+    values = [value] * share()[1]
+    if len(values) > 1:
+        distributed.all_gather_object(values, value)
+    return values
+
+
 def from_first(value: dict[str, float]) -> dict[str, float]:
     """The first process's value, so that all of them stop at the same epoch."""
-    box = [value]
-    if share()[1] > 1:
-        distributed.broadcast_object_list(box)
-    return box[0]
+    return from_all(value)[0]

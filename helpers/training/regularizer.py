@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from helpers.training.model import Model
 
@@ -29,3 +29,21 @@ class Regularizer:
         losses = self.backward(model, batch)
         update()
         return losses
+
+    def state_dict(self) -> dict[str, Any]:
+        """For a checkpoint: each attribute that is a module (SMART's teacher), tensor or number."""
+        return {
+            name: value.state_dict() if isinstance(value, nn.Module) else value
+            for name, value in vars(self).items()
+            if isinstance(value, nn.Module | Tensor | int | float)
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Called after `begin`, when training resumes."""
+        for name, value in state.items():
+            if isinstance(present := getattr(self, name, None), nn.Module):
+                present.load_state_dict(value)
+            elif isinstance(present, nn.Parameter):  # in place, since the model may share it
+                present.data.copy_(value)
+            else:
+                setattr(self, name, value)

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from safetensors.torch import load_model, save_model
 from torch import nn
 
-from helpers.data.files import InputError, atomic
+from helpers.data.files import InputError, atomic, surviving
 from helpers.neural.models import MODELS
 from helpers.neural.sizes import Architecture
 from helpers.neural.vocabulary import Vocabulary
@@ -30,7 +30,7 @@ def check_target(folder: Path, overwrite: bool) -> None:
     """Only an earlier model is ever replaced, and only on request."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give a folder for the model.")
-    found = {path.name for path in folder.glob("*")}
+    found = {path.name for path in surviving(folder).glob("*")}
     if found - FILES:
         raise InputError(
             f"{folder} holds {min(found - FILES)}, no part of a model. Choose another."
@@ -60,7 +60,7 @@ def save(result: Trained | Live, folder: str | Path, overwrite: bool = False) ->
 
 
 def load(folder: str | Path, device: str = "auto") -> Trained | Live:
-    folder, place = Path(folder), pick_device(device)
+    folder, place = surviving(Path(folder)), pick_device(device)
     try:
         about = _read_json(folder / "model.json")
         if about["format"] != FORMAT:
@@ -74,7 +74,7 @@ def load(folder: str | Path, device: str = "auto") -> Trained | Live:
                 "Give its file with --plugin, or run the cell that registers it."
             )
         vocabulary = Vocabulary(**_read_json(folder / "vocabulary.json"))
-        vocabulary.bert.pop("download", None)
+        vocabulary.bert = _without_code(vocabulary.bert)
         model = MODELS[recipe.model](vocabulary, recipe.architecture)
         load_model(model, folder / "weights.safetensors")
         history, recipe = pd.DataFrame(about["history"]), replace(recipe, device=device)
@@ -82,6 +82,15 @@ def load(folder: str | Path, device: str = "auto") -> Trained | Live:
         return _load_live(trained, folder) if about.get("protocol") == "live" else trained
     except (OSError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
         raise InputError(f"{folder} is not a whole saved model: {error}") from error
+
+
+def _without_code(bert: dict[str, Any]) -> dict[str, Any]:
+    """A BERT's sizes alone. Other settings can name code for transformers to download and run."""
+    if not bert:
+        return {}
+    config = bert["config"].items()
+    sizes = {k: v for k, v in config if isinstance(v, int | float) or k == "hidden_act"}
+    return {"tokenizer": bert["tokenizer"], "config": sizes}
 
 
 def _save_live(live: Live, folder: Path) -> None:
@@ -109,7 +118,7 @@ def _load_live(content: Trained, folder: Path) -> Live:
 
 
 def write_json(value: Any, path: Path, indent: int | None = 2) -> None:
-    path.write_text(json.dumps(value, indent=indent, ensure_ascii=False) + "\n", encoding="utf-8")
+    path.write_bytes((json.dumps(value, indent=indent, ensure_ascii=False) + "\n").encode())
 
 
 def _read_json(path: Path) -> Any:

@@ -17,6 +17,7 @@ from helpers.neural.models import MODELS, NewsModel
 from helpers.neural.scoring import encode_articles, score_all
 from helpers.neural.vocabulary import Vocabulary
 from helpers.training import processes
+from helpers.training.checkpoints import Checkpoints, Folder, keeping
 from helpers.training.devices import pick_device
 from helpers.training.loop import Training, fit
 from helpers.training.model import Model
@@ -66,21 +67,31 @@ def untrained(split: Impressions, recipe: Recipe) -> Trained:
     return Trained(model.to(device).eval(), vocabulary, recipe, pd.DataFrame())
 
 
-def train(split: Impressions, recipe: Recipe, watch: Impressions | None = None) -> Trained:
+def train(
+    split: Impressions, recipe: Recipe, watch: Impressions | None = None, checkpoints: Folder = None
+) -> Trained:
     """Train on all of `split`. The AUC on `watch` is recorded each epoch, and decides nothing.
 
     Without a number of epochs, a first run finds the best one on the split's last day.
+    With a folder for `checkpoints`, a call that was cut short goes on when it is made again.
     """
-    if not recipe.epochs:
-        earlier, last_day = split.split_last_day()
-        most = recipe.max_epochs or int(np.clip(60_000 // max(earlier.clicked().sum(), 1), 3, 8))
-        trial = _fit(earlier, recipe, last_day, most, patience=3).history
-        recipe = replace(recipe, epochs=int(trial.auc.fillna(0).argmax()) + 1)
-    return _fit(split, recipe, watch, recipe.epochs, patience=None)
+    with keeping(checkpoints) as kept:
+        if not recipe.epochs:
+            earlier, last_day = split.split_last_day()
+            clicks = max(earlier.clicked().sum(), 1)
+            most = recipe.max_epochs or int(np.clip(60_000 // clicks, 3, 8))
+            trial = _fit(earlier, recipe, last_day, most, 3, kept).history
+            recipe = replace(recipe, epochs=int(trial.auc.fillna(0).argmax()) + 1)
+        return _fit(split, recipe, watch, recipe.epochs, None, kept)
 
 
 def _fit(
-    split: Impressions, recipe: Recipe, watch: Impressions | None, epochs: int, patience: int | None
+    split: Impressions,
+    recipe: Recipe,
+    watch: Impressions | None,
+    epochs: int,
+    patience: int | None,
+    checkpoints: Checkpoints,
 ) -> Trained:
     result = untrained(split, recipe)
     batches = partial(
@@ -95,6 +106,9 @@ def _fit(
     settings = Training(
         epochs, recipe.learning_rate, patience, recipe.seed, recipe.device, recipe.mixed_precision
     )
+    start = result.model.state_dict()  # it stands for the word vectors too, and a pretrained BERT
+    place = checkpoints.place(split, watch, recipe, settings, pick_device(recipe.device), start)
+    settings = replace(settings, checkpoint=place)
     result.history = fit(result.model, batches, settings, validate, recipe.make_regularizer())
     return result
 

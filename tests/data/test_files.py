@@ -1,7 +1,19 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
-from helpers.data.files import atomic, write_csv
+from helpers.data.files import atomic, surviving, write_csv
+
+KILLED_BETWEEN_THE_MOVES = """
+import os, sys, pathlib
+from helpers.data.files import atomic
+
+os.replace = lambda *paths: os._exit(9)  # as a kill does, this runs no `finally`
+with atomic(pathlib.Path(sys.argv[1])) as scratch:
+    scratch.mkdir()
+"""
 
 
 def test_a_file_appears_only_when_whole(tmp_path):
@@ -34,6 +46,33 @@ def test_a_folder_replaces_a_folder(tmp_path):
             scratch.mkdir()
             (scratch / name).touch()
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["model", "second"]
+
+
+def test_a_kill_between_the_two_moves_loses_nothing(tmp_path):
+    (model := tmp_path / "model").mkdir()
+    (model / "weights").write_text("old")
+    assert subprocess.run([sys.executable, "-c", KILLED_BETWEEN_THE_MOVES, model]).returncode == 9
+    assert not model.exists() and (surviving(model) / "weights").read_text() == "old"
+    with pytest.raises(KeyboardInterrupt), atomic(model):
+        raise KeyboardInterrupt
+    assert (model / "weights").read_text() == "old" and surviving(model) == model
+
+
+def test_a_second_move_that_fails_puts_the_old_folder_back(tmp_path, monkeypatch):
+    def in_use(*paths):
+        raise PermissionError("as on Windows, while another program has the file open")
+
+    (model := tmp_path / "model").mkdir()
+    (model / "weights").write_text("old")
+    monkeypatch.setattr("os.replace", in_use)
+    with pytest.raises(PermissionError), atomic(model) as scratch:
+        scratch.mkdir()
+    assert (model / "weights").read_text() == "old" and list(tmp_path.iterdir()) == [model]
+
+
+def test_the_header_stays_text_too(tmp_path):
+    write_csv(pd.DataFrame({"=1+1": [1], "ndcg@5": ["é"], 7: [2]}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_bytes() == "'=1+1,ndcg@5,7\n1,é,2\n".encode()
 
 
 def test_headlines_stay_text_in_a_spreadsheet_and_ids_stay_as_they_are(tmp_path):

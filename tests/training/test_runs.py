@@ -20,6 +20,7 @@ from helpers.neural.models import MODELS
 from helpers.training import saving
 from helpers.training.loop import Training, fit
 from helpers.training.recipe import Recipe
+from helpers.training.regularizer import Regularizer
 from helpers.training.suite import PLANTED, planted
 from helpers.training.trained import train
 
@@ -49,7 +50,7 @@ def data(tmp_path_factory):
     )
     for split in ("train", "dev"):
         file = folder / split / "behaviors.tsv"
-        file.write_text("".join(file.read_text().splitlines(True)[:150]))
+        file.write_bytes(b"".join(file.read_bytes().splitlines(True)[:150]))
     return folder
 
 
@@ -120,6 +121,23 @@ def test_a_damaged_model_is_named(saved, tmp_path, name):
         saving.load(tmp_path / "m")
 
 
+def test_a_model_that_was_being_replaced_still_loads_and_is_still_kept(saved, tmp_path):
+    shutil.copytree(saved, tmp_path / ".m.replaced")
+    assert saving.load(tmp_path / "m").recipe.regularizer == "at4d"
+    with pytest.raises(InputError, match="holds a model"):
+        saving.check_target(tmp_path / "m", overwrite=False)
+
+
+def test_a_saved_bert_cannot_name_code_to_fetch(saved, tmp_path):
+    """transformers takes an attention implementation such as "owner/name" from a model hub."""
+    file = shutil.copytree(saved, tmp_path / "m") / "vocabulary.json"
+    sizes = {"hidden_size": 8, "layer_norm_eps": 1e-12, "hidden_act": "gelu"}
+    named = {"attn_implementation": "a/b", "__dict__": {"_attn_implementation_internal": "a/b"}}
+    bert = {"tokenizer": "{}", "download": "a/b", "config": sizes | named}
+    saving.write_json(json.loads(file.read_bytes()) | {"bert": bert}, file)
+    assert saving.load(tmp_path / "m").vocabulary.bert == {"tokenizer": "{}", "config": sizes}
+
+
 def test_a_later_format_is_refused(saved, tmp_path):
     file = shutil.copytree(saved, tmp_path / "m") / "model.json"
     file.write_text(json.dumps({"format": saving.FORMAT + 1}))
@@ -168,6 +186,21 @@ def test_a_loss_that_turns_nan_stops_with_its_cause(make):
     model.newcomer.data.fill_(torch.nan)
     with pytest.raises(InputError, match="loss became nan.*learning rate"):
         fit(model, lambda rng: [batch], Training(device="cpu"))
+
+
+@pytest.mark.parametrize("cause", ["kl loss", "weights newcomer"])
+def test_a_nan_that_the_main_loss_never_sees_stops_too(make, cause, tmp_path):
+    class Faulty(Regularizer):
+        def backward(self, model, batch):
+            losses = super().backward(model, batch)
+            model.newcomer.grad.fill_(torch.nan)
+            return losses | ({"kl": torch.tensor(torch.nan)} if cause == "kl loss" else {})
+
+    model, batch = make()
+    settings = Training(1, device="cpu", checkpoint=tmp_path)
+    with pytest.raises(InputError, match=f"{cause} became nan"):
+        fit(model, lambda rng: [batch], settings, regularizer=Faulty())
+    assert not list(tmp_path.iterdir())
 
 
 def test_training_needs_only_the_core_libraries(data, tmp_path):
