@@ -1,5 +1,7 @@
 """The small layers that every encoder is built from."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -12,15 +14,43 @@ def precise(x: Tensor) -> Tensor:
     return x.to(torch.promote_types(x.dtype, torch.float32))
 
 
-def dropout(x: Tensor, rate: float, training: bool = True) -> Tensor:
-    """Dropout. On a CPU, drawing the mask costs more than the layer before it, so one 64-bit
-    random number decides eight entries, and the rate is rounded to a 256th."""
-    if not training or rate == 0 or x.device.type != "cpu":
-        return F.dropout(x, rate, training)
+def draw_mask(x: Tensor, rate: float) -> tuple[Tensor, float]:
+    """Ones for the entries that dropout keeps, and the factor that makes up for the others.
+
+    Drawing a mask costs a CPU more than the layer before it. So one 64-bit random number decides
+    eight entries, and the rate is rounded to a 256th.
+    """
     cut = min(round(rate * 256), 255)
-    bits = torch.empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    bits = x.new_empty(x.numel() // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
     keep = bits.view(torch.uint8)[: x.numel()].view(x.shape).ge_(cut)
-    return x * keep.to(x.dtype).mul_(256 / (256 - cut))
+    return keep.to(x.dtype), 256 / (256 - cut)
+
+
+def dropout(x: Tensor, rate: float, training: bool = True) -> Tensor:
+    if not training or rate == 0:
+        return x
+    keep, factor = draw_mask(x, rate)
+    return x * keep.mul_(factor)
+
+
+class SumRows(torch.autograd.Function):
+    """`table[rows].sum(1)` for rows [T, k], without the [T, k, d] tensor in between.
+
+    The gradient is a sum of rows too: each row of the table gets those of the tokens that read it.
+    Computed that way, it is several times faster than `embedding_bag`'s own.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, table: Tensor, rows: Tensor) -> Tensor:
+        ctx.rows, ctx.size = rows, len(table)
+        return F.embedding_bag(rows, table, mode="sum")
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        read, order = ctx.rows.flatten().sort(stable=True)
+        starts = torch.searchsorted(read, torch.arange(ctx.size, device=read.device))
+        tokens = order // ctx.rows.shape[1]
+        return F.embedding_bag(tokens, gradient.contiguous(), starts, mode="sum"), None
 
 
 class AdditiveAttention(nn.Module):
@@ -54,11 +84,11 @@ def attend(qkv: Tensor, mask: Tensor | None, heads: int) -> Tensor:
     qkv [B, L, heads * 3 * h] holds each head's query, key and value side by side.
     Returns [B, L, heads * h].
     """
-    qkv = precise(qkv)  # heads are too narrow to gain from bfloat16
-    query, key, value = qkv.unflatten(-1, (heads, 3, -1)).permute(3, 0, 2, 1, 4)  # [B, heads, L, h]
-    bias = None if mask is None else (~mask[:, None, None, :] * LOW).to(qkv.dtype)  # hides padding
-    with torch.autocast("cpu", enabled=False):
-        return F.scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+    query, key, value = qkv.unflatten(-1, (heads, 3, -1)).unbind(-2)  # each [B, L, heads, h]
+    logits = (query.transpose(1, 2) * query.shape[-1] ** -0.5) @ key.permute(0, 2, 3, 1)
+    if mask is not None:
+        logits += (~mask[:, None, None, :] * LOW).to(logits.dtype)  # [B, heads, L, L]
+    return (logits.softmax(-1) @ value.transpose(1, 2)).transpose(1, 2).flatten(2)
 
 
 class SelfAttention(nn.Module):

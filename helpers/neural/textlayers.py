@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from helpers.neural.layers import AdditiveAttention, attend, dropout
+from helpers.neural.layers import AdditiveAttention, SumRows, attend, dropout
 from helpers.neural.packing import Text
 
 
@@ -27,7 +27,7 @@ class WordCNN(nn.Module):
         share = self.bias.repeat(self.width) / self.width  # every tap brings its part of b
         table = F.linear(vectors, self.taps.weight, share).view(-1, len(self.bias))  # [W * 3, out]
         tap = torch.arange(self.width, device=vectors.device)
-        return F.embedding_bag(text.windows(self.width) * self.width + tap, table, mode="sum")
+        return SumRows.apply(table, text.windows(self.width) * self.width + tap)
 
 
 class WordSelfAttention(nn.Module):
