@@ -31,6 +31,14 @@ def take_parameters(arguments: list[str]) -> tuple[list[str], dict[str, str]]:
     return words, values
 
 
+def take_pairs(settings: list[str] | None) -> dict[str, str]:
+    """The KEY=VALUE of each --set."""
+    for pair in settings or []:
+        if "=" not in pair:
+            raise InputError(f"--set takes KEY=VALUE, not '{pair}'.")
+    return dict(pair.split("=", 1) for pair in settings or [])
+
+
 def load_plugins(plugins: list[Path] | None) -> None:
     for path in plugins or []:
         runpy.run_path(str(path), run_name=path.stem)

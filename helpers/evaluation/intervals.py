@@ -36,3 +36,21 @@ def paired_interval(a: ArrayLike, b: ArrayLike, resamples: int = 1000, seed: int
     if np.shape(a) != np.shape(b):
         raise ValueError(f"Paired scores need the same shape, not {np.shape(a)} and {np.shape(b)}.")
     return mean_interval(np.asarray(a, dtype=float) - np.asarray(b, dtype=float), resamples, seed)
+
+
+def seeded_interval(gaps: ArrayLike) -> Interval:
+    """The mean of paired differences [seeds, cases], allowing for both kinds of luck.
+
+    The bootstrap over the cases and Student's t over the seeds each give a margin, and the two
+    are added in squares. With one seed, only the first is known.
+    """
+    from scipy.stats import t
+
+    table = np.asarray(gaps, dtype=float)
+    table = table[:, ~np.isnan(table).any(0)]
+    mean, low, high = mean_interval(table.mean(0))
+    if (n := len(table)) == 1 or not table.size:
+        return Interval(mean, low, high)
+    margin = t.ppf(0.975, n - 1) * table.mean(1).std(ddof=1) / n**0.5
+    below, above = np.hypot([mean - low, high - mean], margin).tolist()
+    return Interval(mean, mean - below, mean + above)
