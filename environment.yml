@@ -26,7 +26,21 @@ dependencies:
   - scipy>=1.15
   - seaborn>=0.13.2
   - tqdm>=4.66
+  - transformers>=5.0
   - typer>=0.16
+  # These come with the ones above, and are imported by name too.
+  - beautifulsoup4>=4.12
+  - ipython>=8.20
+  - jupyter_client>=8.6
+  - mistune>=3.0
+  - nbclient>=0.10
+  - nbconvert>=7.16
+  - nbformat>=5.10
+  - pygments>=2.18
+  - pyzmq>=26
+  - threadpoolctl>=3.5
+  - tokenizers>=0.22
+  - traitlets>=5.14
   - pip
   - pip:
-      - --editable .[bert,globo,test]
+      - --editable .[globo,test]
