@@ -13,8 +13,8 @@ from helpers.commands.options import (
     Plugins,
     keep,
     load_plugins,
+    take_pairs,
 )
-from helpers.data.files import InputError
 
 app = typer.Typer()
 
@@ -60,11 +60,7 @@ def train(
         "seed": seed,
         "device": device,
     }
-    for pair in settings or []:
-        key, equals, value = pair.partition("=")
-        if not equals:
-            raise InputError(f"--set takes KEY=VALUE, not '{pair}'.")
-        given[key] = value
+    given |= take_pairs(settings)
     recipe = Recipe.of(**{key: value for key, value in given.items() if value is not None})
     for name, value in runs.train_and_score(data, recipe, out, overwrite, plugin or []).items():
         print(f"{name}: {round(value, 4) if isinstance(value, float) else value}")
