@@ -70,6 +70,8 @@ def _unreadable(path: Path, error: Exception) -> InputError:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, and move it to `path` only once it is whole."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path} is a device or a pipe, and cannot be replaced. Give a file.")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = _scratch(path)
@@ -122,6 +124,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _inert(cells: pd.Series) -> pd.Series:
-    text = cells.astype("str")
+    text = cells.astype("str").str.replace(r"\r\n?", "\n", regex=True)  # csv may leave \r unquoted
+    # Where a spreadsheet parts cells at semicolons, a cell can begin in the middle of ours.
+    text = text.str.replace(r"([;\t\n])(=|[+\-@][^;\t\n]*[(|])", r"\1'\2", regex=True)
     plain_id = text.str.fullmatch(r"[+\-@][\w.\-]*")  # such as -17 or @ann: nothing to run
-    return text.mask(text.str.match(r"[=+\-@\t\r]") & ~plain_id, "'" + text)
+    return text.mask(text.str.match(r"[=+\-@\t\n]") & ~plain_id, "'" + text)

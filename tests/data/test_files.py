@@ -1,10 +1,12 @@
+import csv
+import os
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
 
-from helpers.data.files import atomic, surviving, write_csv
+from helpers.data.files import InputError, atomic, surviving, write_csv
 
 KILLED_BETWEEN_THE_MOVES = """
 import os, sys, pathlib
@@ -68,6 +70,24 @@ def test_a_second_move_that_fails_puts_the_old_folder_back(tmp_path, monkeypatch
     with pytest.raises(PermissionError), atomic(model) as scratch:
         scratch.mkdir()
     assert (model / "weights").read_text() == "old" and list(tmp_path.iterdir()) == [model]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps no pipes among files")
+def test_a_pipe_or_device_is_never_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="device or a pipe"):
+        write_csv(pd.DataFrame({"a": [1]}), tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_formula_begins_inside_a_headline(tmp_path, separator):
+    titles = ["Fine ;-) -5; +3", "a\r=1+1", "a;=1+1", "a\t@SUM(A1)", "a\n+SUM(A1);=2", "\r=1"]
+    write_csv(pd.DataFrame({"id": 1, "title": titles}), tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
+        found = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert not [cell for cell in found if cell.startswith(("=", "@SUM", "+SUM"))]
+    assert pd.read_csv(tmp_path / "a.csv").title.tolist()[:2] == [titles[0], "a\n'=1+1"]
 
 
 def test_the_header_stays_text_too(tmp_path):

@@ -235,6 +235,8 @@ def test_edited_training_code_starts_afresh(tmp_path, monkeypatch):
 @pytest.mark.parametrize("count", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_killed_command_goes_on_when_it_is_run_again(count, data, tmp_path):
     """With two processes, the first has saved an epoch that the second has not."""
+    if count == 2 and sys.platform == "win32":
+        pytest.skip("torch lacks libuv on Windows")
 
     def command(out, **variables):
         start = [*TORCHRUN, "--nproc-per-node=2"] if count == 2 else [sys.executable]

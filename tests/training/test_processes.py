@@ -32,6 +32,7 @@ with processes.joined("cpu"):
     save_file(weights, f"{sys.argv[1]}{processes.share()[0]}")
 """
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="torch lacks libuv on Windows")
 
 
 def test_two_processes_make_the_updates_of_one(tmp_path):
