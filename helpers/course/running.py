@@ -1,5 +1,6 @@
 """Run lessons with papermill, and keep an HTML copy of each."""
 
+import hashlib
 import os
 import re
 import sys
@@ -44,7 +45,10 @@ def find_lessons(names: Sequence[str] = ()) -> list[Path]:
 
 
 def defaults_of(lesson: Path) -> dict[str, Any]:
-    cells = nbformat.read(lesson, 4).cells
+    try:
+        cells = nbformat.read(lesson, 4).cells
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise InputError(f"{lesson} is not a notebook, or is damaged: {error}") from error
     tagged = [cell.source for cell in cells if "parameters" in cell.metadata.get("tags", [])]
     return parameters.assigned("\n".join(tagged))
 
@@ -60,6 +64,21 @@ def share_out(lessons: Sequence[Path], given: Mapping[str, Any]) -> dict[Path, d
         lesson: parameters.check(found, {name: given[name] for name in given if name in found})
         for lesson, found in defaults.items()
     }
+
+
+def fingerprint(path: Path, pattern: str = "*", skip: Path | None = None) -> str:
+    """Changes when a file's bytes do, or the name or bytes of any visible file in a folder."""
+    path, whole = path.resolve(), hashlib.sha256()
+    # rglob enters no linked folder, but it does start in one, and a split is often a link.
+    found = [path, *path.glob(pattern), *(f for top in path.glob("*/") for f in top.rglob(pattern))]
+    files = [file for file in found if file.is_file()]
+    for name, file in sorted((file.relative_to(path).parts, file) for file in files):
+        hidden = any(part.startswith(".") for part in name)
+        if not hidden and not (skip and file.is_relative_to(skip.resolve())):
+            with file.open("rb") as stream:
+                whole.update(os.fsencode("/".join(name)))
+                whole.update(hashlib.file_digest(stream, "sha256").digest())
+    return whole.hexdigest()
 
 
 def execute(lesson: Path, out: Path, values: Mapping[str, Any]) -> str:
