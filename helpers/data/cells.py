@@ -94,7 +94,8 @@ def times(column: pd.Series) -> pd.Series:
 
 
 def _dates(column: pd.Series) -> pd.Series:
-    parts = column.str.extract(r"^(\d{1,2})([-/.])(\d{1,2})[-/.]\d{2,4}")
+    year_last = r"^(\d{1,2})([-/.])(\d{1,2})[-/.]\d{2,4}"  # matching is quick, extracting is not
+    parts = column[column.str.match(year_last)].str.extract(year_last).reindex(column.index)
     first, second = parts[0].astype("float64"), parts[2].astype("float64")
     day_first = bool((first > 12).any() or (parts[1] == ".").any())
     cure = "Write dates as 2024-03-31 14:05:00."

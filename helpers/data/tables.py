@@ -27,25 +27,84 @@ def plain(name: str) -> str:
 
 
 def read_table(
-    path: str | Path, required: Columns, optional: Columns | None = None, others: bool = False
+    path: str | Path,
+    required: Columns,
+    optional: Columns | None = None,
+    others: bool = False,
+    chosen: Columns | None = None,
 ) -> pd.DataFrame:
-    """The wanted columns under our names, and with `others` the rest. Empty rows are skipped."""
-    path = Path(path)
+    """The wanted columns under our names, and with `others` the rest. Empty rows are skipped.
+
+    `chosen` holds the user's own names for our columns, which win over the usual ones.
+    """
+    path = Path(path).expanduser()
     wanted = {**required, **(optional or {})}
-    ours = {plain(other): name for name, names in wanted.items() for other in [name, *names]}
     content = _as_utf8(path)
-    line, start, separator, header = _find_header(content, ours, required)
-    names = [ours.get(plain(name), name) for name in header]
+    line, start, separator, header = _find_header(content, _ours(wanted, chosen), required)
+    keep = _pick(header, required, wanted, chosen, others, f"{path}, line {line}")
+    table = parse(content, path, header, separator, first_line=line + 1, start=start)
+    table.attrs["header"] = header
+    return table.iloc[:, list(keep)].set_axis(list(keep.values()), axis=1)
+
+
+def read_frame(
+    frame: pd.DataFrame,
+    name: str,
+    required: Columns,
+    optional: Columns | None = None,
+    others: bool = False,
+    chosen: Columns | None = None,
+) -> pd.DataFrame:
+    """`read_table` for a DataFrame, whose rows count as lines from 1. A named index is a column."""
+    if any(level is not None and level not in frame for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    header = [str(column).strip() for column in frame.columns]
+    keep = _pick(header, required, {**required, **(optional or {})}, chosen, others, name)
+    table = frame.iloc[:, list(keep)].astype("str").fillna("")
+    table = table.set_axis(range(len(keep)), axis=1)
+    for key in table:
+        accented = ~table[key].str.isascii()
+        table.loc[accented, key] = table.loc[accented, key].str.normalize("NFC")
+        table[key] = table[key].str.strip()
+    table.index, table.columns = pd.RangeIndex(1, len(table) + 1, name="line"), [*keep.values()]
+    table.attrs = {"file": name, "header": header}
+    return table
+
+
+def _ours(wanted: Columns, chosen: Columns | None) -> dict[str, str]:
+    """Any known spelling -> our name."""
+    usual = {plain(other): name for name, names in wanted.items() for other in [name, *names]}
+    return usual | {plain(other): name for name in wanted for other in (chosen or {}).get(name, ())}
+
+
+def _pick(
+    header: list[str],
+    required: Columns,
+    wanted: Columns,
+    chosen: Columns | None,
+    others: bool,
+    place: str,
+) -> dict[int, str]:
+    """Which columns of `header` to keep, and under which names."""
+    ours, keep = _ours(wanted, chosen), {}
     for name, aliases in wanted.items():
-        if names.count(name) > 1:
-            raise bad_line(path, line, f"more than one column could be '{name}'. Keep only one.")
-        if name in required and name not in names:
-            cure = f"Call it one of: {', '.join([*aliases, name])}."
-            raise bad_line(path, line, f"no '{name}' column in the header. {cure}")
-    table = parse(content, path, names, separator, first_line=line + 1, start=start)
-    keep = [names.index(name) for name in wanted if name in names]
-    keep += [i for i, name in enumerate(names) if others and name and name not in wanted]
-    return table.iloc[:, keep]
+        found = [i for i, theirs in enumerate(header) if ours.get(plain(theirs)) == name]
+        for theirs in reversed((chosen or {}).get(name, ())):
+            found = [i for i in found if plain(header[i]) == plain(theirs)] or found
+        name_it = "" if chosen is None else f' Or say which it is: columns={{"{name}": "..."}}.'
+        if len(found) > 1:
+            both = " and ".join(header[i] for i in found)
+            problem = f"more than one column could be '{name}': {both}. Keep only one."
+            raise InputError(f"{place}: {problem}{name_it}")
+        if name in required and not found:
+            cure = f"Call it one of: {', '.join([*aliases, name])}.{name_it}"
+            has = ", ".join(header)[:200]
+            raise InputError(f"{place}: no '{name}' column in the header ({has}). {cure}")
+        keep |= dict.fromkeys(found, name)
+    for i, theirs in enumerate(header):
+        if others and theirs and i not in keep:
+            keep[i] = f"{theirs} (other)" if theirs in wanted else theirs
+    return keep
 
 
 def parse(

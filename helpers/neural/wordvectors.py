@@ -1,8 +1,10 @@
 """Word vectors: trained on the articles with gensim, or loaded from GloVe or word2vec files."""
 
 import io
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,16 +44,34 @@ def load_word_vectors(source: str | Path, wanted: set[str]) -> pd.DataFrame:
     return vectors[keep & ~vectors.index.duplicated()]  # the commoner spelling comes first
 
 
+class Coverage(NamedTuple):
+    """How much of some text a set of word vectors knows."""
+
+    tokens: float  # the share of the running text
+    words: float  # the share of the distinct words
+    missing: list[str]  # the others, commonest first
+
+
+def coverage(texts: Iterable[str], known: Iterable[str]) -> Coverage:
+    """Of `texts`, by the words `known`. Both shares are NaN where the texts have no words."""
+    counts = pd.Series(tokenize_all(texts).flatten()).value_counts()
+    found = pd.Series(counts.index.isin(list(known)), counts.index)
+    return Coverage(float(found.repeat(counts).mean()), found.mean(), list(found.index[~found]))
+
+
 def _read_text(path: Path, wanted: set[str]) -> pd.DataFrame:
     """A word and its numbers on each line. gensim is not needed, and errors name their line."""
     words: list[str] = []
-    rows, dim = [], 0
+    rows, dim, count, announced = [], 0, 0, 0
     lines = io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig", errors="replace")
     for number, line in enumerate(lines, 1):
         first, *rest = line.split(maxsplit=1) or [""]
-        if not first or (not words and first.isdigit() and "".join(rest).strip().isdigit()):
-            continue  # an empty row, or word2vec's header
-        dim = dim or len(line.split()) - 1
+        if not first:
+            continue
+        if not words and first.isdecimal() and "".join(rest).strip().isdecimal():
+            announced = int(first)  # word2vec's header
+            continue
+        dim, count = dim or len(line.split()) - 1, count + 1
         if len(words) < SPARE_WORDS or first.lower() in wanted:
             word, *values = line.rsplit(maxsplit=dim)
             try:
@@ -65,6 +85,11 @@ def _read_text(path: Path, wanted: set[str]) -> pd.DataFrame:
             rows.append(row)
     if not words:
         raise InputError(f"{path} holds no word vectors. Copy it again.")
+    if count < announced:
+        raise InputError(
+            f"{path} announces {announced:,} words and holds {count:,}. Copy it again, or if you "
+            "shortened it yourself, delete its first line."
+        )
     return pd.DataFrame(np.stack(rows), words)
 
 
