@@ -33,7 +33,7 @@ def student_copy(solution: Path) -> NotebookNode:
         source = nbformat.read(solution, 4)
     except (*DAMAGED, nbformat.ValidationError) as error:
         raise InputError(f"Cannot read {solution}: {error}") from error
-    cells = []
+    cells: list[NotebookNode] = []
     for place, cell in enumerate(source.cells, 1):
         if "solution" in cell.metadata.get("tags", []):
             continue

@@ -41,7 +41,7 @@ def exercise_1(crowd_share: float, boosted_once: float, next_target: float) -> N
             6: "That was the first stump's target. The prediction has moved since.",
             12: "Each stump is fitted to what is still wrong.",
             -5: "The error is the target minus the prediction.",
-            4: "That is the mean for two rows. We ask for the last row's own.",
+            3: "That is the mean for two rows. We ask for the last row's own.",
         },
         hint="What error is left in that row?",
     )
