@@ -12,6 +12,7 @@ from helpers.course.impressions import (
 )
 from helpers.course.lesson import start
 from helpers.course.plots import COLOURS, diagram, intervals, literal
+from helpers.course.sliders import explore
 
 __all__ = [
     "COLOURS",
@@ -21,6 +22,7 @@ __all__ = [
     "configurations",
     "diagram",
     "difference",
+    "explore",
     "highlight",
     "intervals",
     "listing",
