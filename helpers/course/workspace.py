@@ -26,8 +26,8 @@ Or run `newsrec run`, which writes every lesson as a web page into `runs/`.
 def contents(student: bool = False) -> dict[str, bytes]:
     """Every file of a workspace, by its path there."""
     found = {file.relative_to(ROOT): file for part in PARTS for file in ROOT.glob(part)}
-    for file in [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.csv")]:
-        found[file.relative_to(PACKAGE.parent)] = file
+    source = [file for file in PACKAGE.rglob("*") if file.suffix in (".py", ".csv", ".toml", ".md")]
+    found |= {file.relative_to(PACKAGE.parent): file for file in source}
     # Without this file, Python passes over the copy and finds the installed package.
     del found[Path("helpers/__init__.py")]
     unwanted = {"__pycache__", "bundled", "runs", *(["solutions"] if student else [])}

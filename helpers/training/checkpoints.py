@@ -139,7 +139,7 @@ def fingerprint(value: Any) -> bytes:
         case Tensor():
             return fingerprint(value.detach().cpu().flatten().view(torch.uint8).numpy())
         case np.ndarray():
-            return hashlib.sha256(np.ascontiguousarray(value)).digest()
+            return hashlib.sha256(np.ascontiguousarray(value).data).digest()
         case pd.DataFrame():
             lists = dict.fromkeys(value.columns[value.dtypes == np.dtype("O")], "str")
             return fingerprint(pd.util.hash_pandas_object(value.astype(lists)).to_numpy())
