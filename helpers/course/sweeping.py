@@ -25,7 +25,7 @@ from helpers.data.files import InputError, atomic, write_csv
 from helpers.data.sources import PACKAGE, ROOT
 from helpers.evaluation.intervals import Interval
 
-INPUTS = ("dataset", "word_vectors")  # the parameters that may name a file or a folder
+INPUTS = ("dataset", "word_vectors", "clicks", "articles")  # parameters that may name files
 DETAILS = ("status", "error", "seconds", "notebook")
 OWN_FILES = ("run-" + "[0-9a-f]" * 12 + ".*", "results.csv", "summary.csv", "summary.png")
 
