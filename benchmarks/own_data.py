@@ -1,8 +1,9 @@
-"""`helpers.own` with its defaults on real logs, each turned into two tables.
+"""`helpers.own` on real logs, each turned into two tables.
 
-    python benchmarks/own_data.py REAL_DATA ebnerd|tianchi
+    python benchmarks/own_data.py REAL_DATA ebnerd|tianchi [SETTING=VALUE]...
 
-It writes helpers/course/measured/own_NAME.csv. docs/data.md describes the folder. Times are CPU seconds.
+With the defaults it writes helpers/course/measured/own_NAME.csv. docs/data.md describes the
+folder. Times are CPU seconds.
 """
 
 import sys
@@ -44,16 +45,17 @@ def timed(label: str, work: Callable[[], Any]) -> Any:
     return result
 
 
-def main(folder: Path, name: str) -> None:
+def main(folder: Path, name: str, settings: dict[str, Any]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         files, saved = [Path(scratch, "clicks.csv"), Path(scratch, "news.csv")], Path(scratch, "m")
         for table, file in zip({"ebnerd": ebnerd, "tianchi": tianchi}[name](folder), files):
             table.to_csv(file, index=False)
         tables = timed("read", lambda: own.read(files[0], files[1], warn=False))
         print(tables)
-        trained = timed("fit", lambda: own.fit(tables))
+        trained = timed("fit", lambda: own.fit(tables, **settings))
         print(trained, trained.report.round(3).to_string(), sep="\n")
-        trained.report.round(4).to_csv(MEASURED / f"own_{name}.csv", index_label="ranking")
+        if not settings:
+            trained.report.round(4).to_csv(MEASURED / f"own_{name}.csv", index_label="ranking")
         timed("save", lambda: trained.save(saved))
         model = timed("load", lambda: own.load(saved))
     readers = tables.clicks.reader.drop_duplicates(keep="last").tail(1000)
@@ -64,4 +66,4 @@ def main(folder: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], dict(pair.split("=") for pair in sys.argv[3:]))

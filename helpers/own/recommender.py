@@ -191,8 +191,8 @@ def load(path: str | Path, device: str = "auto") -> Recommender:
 
 def _ids(values: Iterable[Id] | Id) -> pd.Index:
     """Ids as the tables hold them: 7 and 7.0 are "7", which is not "007"."""
-    listed = [values] if isinstance(values, str | int | np.integer) else list(values)
-    text = pd.Series(listed, dtype=object, name="id").astype("str").fillna("")
+    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    text = pd.Series(list(listed), dtype=object, name="id").astype("str").fillna("")
     text.attrs["file"] = "the ids given"
     return pd.Index(cells.ids(text.str.strip().str.normalize("NFC")))
 

@@ -31,6 +31,7 @@ OPTIONAL = {
     "subcategory": ["section"],
     "published": ["published_at", "published_time", "created", "create_time", "created_at_ts"],
 }
+STRANGE = "its article is not among those with a title"
 
 
 class DataWarning(UserWarning):
@@ -130,11 +131,12 @@ def read(
     kept, unused = _clicks(log, catalogue.index)
     left_out = pd.concat([unused, untitled], ignore_index=True)
     if kept.empty:
-        ids = [list(table.article[:3]) for table in (log, news)]
-        raise InputError(
-            f"{log.attrs['file']} has no click that can be used. {_summary(left_out)}\n"
-            f"Its article ids begin {ids[0]}, and those of {news.attrs['file']} begin {ids[1]}."
-        )
+        problem = f"{log.attrs['file']} has no click that can be used."
+        if len(catalogue) and (unused.why == STRANGE).any():
+            ids = list(log.article[:3]), list(catalogue.index[:3])
+            problem += f" Its article ids begin {ids[0]}, and the articles' own begin {ids[1]}."
+        cause = _summary(left_out, "") if len(log) and len(news) else "A table has no rows."
+        raise InputError(f"{problem} {cause}")
     return _announce(Tables(kept, catalogue, left_out, names), warn)
 
 
@@ -223,7 +225,7 @@ def _clicks(
     faults = {
         "no reader, article or time": (log.reader == "") | (log.article == "") | log.time.isna(),
         "marked as not clicked": flag.isin(["0", "0.0", "false", "no"]),
-        "its article is not among those with a title": known.get_indexer(log.article) < 0,
+        STRANGE: known.get_indexer(log.article) < 0,
         "dated in the future": log.time > milliseconds(pd.Timestamp.now("UTC")) + DAY,
     }
     log, unusable = _sift(log, faults)
@@ -252,14 +254,14 @@ def _sift(
     return table[which < 0], left_out.join(bad.reset_index(drop=True))
 
 
-def _summary(left_out: pd.DataFrame) -> str:
+def _summary(left_out: pd.DataFrame, where: str = ", all listed in `left_out`") -> str:
     if left_out.empty:
         return "No row was left out."
     lines = [
         f"  {len(rows):,} of {Path(file).name}, first at line {rows.line.min()}: {why}"
         for (file, why), rows in left_out.groupby(["file", "why"], sort=False)
     ]
-    return "\n".join(["Rows left out, all listed in `left_out`:", *lines])
+    return "\n".join([f"Rows left out{where}:", *lines])
 
 
 def _announce(tables: Tables, warn: bool, depth: int = 3) -> Tables:

@@ -94,6 +94,14 @@ def test_dataframes_read_like_files_and_stay_as_they_were(change):
     assert given[0].equals(change(CLICKS)) and not given[0].attrs
 
 
+def test_other_columns_may_hold_anything():
+    tables = own.read(CLICKS, ARTICLES.assign(tags=[["a", "b"], None], paid=[True, False]))
+    assert tables.articles.iloc[:, -2:].to_numpy().tolist() == [
+        ["['a', 'b']", "True"],
+        ["", "False"],
+    ]
+
+
 def test_numbers_are_ids_too():
     tables = own.read(CLICKS.assign(news_id=[1.0, 2.0, 1.0]), ARTICLES.assign(news_id=[1, 2]))
     assert tables.clicks.article.tolist() == ["1", "2", "1"]
@@ -173,8 +181,9 @@ def test_a_stray_time_does_not_move_the_present(site):
         (CLICKS.assign(time="01/02/2024"), ARTICLES, {}, "DataFrame, line 1: .*day/month"),
         (CLICKS, ARTICLES.assign(news_id="1"), {}, "line 2: article '1' has two different rows"),
         (CLICKS.assign(news_id="001"), ARTICLES, {}, r"ids begin \['001'.* begin \['01', '1'\]"),
-        (CLICKS[:0], ARTICLES, {}, "no click that can be used"),
-        (CLICKS, ARTICLES[:0], {}, "no click that can be used"),
+        (CLICKS[:0], ARTICLES, {}, "no click that can be used. A table has no rows"),
+        (CLICKS, ARTICLES[:0], {}, "A table has no rows"),
+        (CLICKS.assign(user_id=None), ARTICLES, {}, "3 of the clicks DataFrame.*no reader"),
         ([], ARTICLES, {}, "clicks must be a file or a DataFrame"),
         ("nowhere.csv", ARTICLES, {}, "Cannot read nowhere.csv"),
     ],
