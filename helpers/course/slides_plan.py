@@ -104,7 +104,9 @@ def _share(title: str, prose: list[str], before: Slide | None, after: Slide | No
     if after and not after.lead and after.kinds != ["quiz"]:
         explains = before and len(prose) == 1 and before.kinds[-1] != "equation"
         if not explains or after.kinds[0] == "equation":
-            after.lead = _fitting(last[::-1], after, backwards=True)
+            defined = before and len(prose) == 1 and before.kinds[-1] == "equation"
+            free = last[1:] if defined and not last[0].endswith(":") else last  # "where x is..."
+            after.lead = _fitting(free[::-1], after, backwards=True)
         else:  # one paragraph does both, so look for the sentence at which it turns
             turns = [i for i, sentence in enumerate(last) if i and LOOKS_AHEAD.match(sentence)]
             ahead = last[turns[-1] :] if turns else []
