@@ -86,7 +86,8 @@ def _pick(
     place: str,
 ) -> dict[int, str]:
     """Which columns of `header` to keep, and under which names."""
-    ours, keep = _ours(wanted, chosen), {}
+    ours = _ours(wanted, chosen)
+    keep: dict[int, str] = {}
     for name, aliases in wanted.items():
         found = [i for i, theirs in enumerate(header) if ours.get(plain(theirs)) == name]
         for theirs in reversed((chosen or {}).get(name, ())):

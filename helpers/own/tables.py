@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from helpers.data.files import InputError
 from helpers.data.tables import Columns, one_row_each, plain, read_frame, read_table
 from helpers.settings import unknown
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 DAY = 24 * HOUR
 CLICKS = {
     "reader": ["reader_id", "user", "user_id"],
@@ -147,7 +148,8 @@ def extended(
 
     For a known article, each filled cell replaces the earlier one.
     """
-    log, catalogue, news, left_out = old.clicks, old.articles, pd.DataFrame(), []
+    log, catalogue, news = old.clicks, old.articles, pd.DataFrame()
+    left_out: list[pd.DataFrame] = []
     if articles is not None:
         news, untitled = _articles(_text(articles, "articles", old.columns))
         order = catalogue.index.append(news.index).unique()
