@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 
 from helpers.course.slides_blocks import ROOM, Block, bullets, soup
 
-SENTENCE_END = r"(?<=[.?!])(?<!\bEq\.)(?<!\bal\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?![a-z])"
+SENTENCE_END = r"(?<=[.?!])(?<!\b(?:Eq|al)\.)(?<!>\d\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+(?![a-z])"
 # The lessons set a new term in bold, or in italics. Italics also stress a word, but such a word
 # stands alone and has no article.
 NEW_TERM = re.compile(r"<strong>|\b(an?|the|its|called) <em>|<em>[^<]+[ -]|^<em>", re.IGNORECASE)
@@ -83,14 +83,18 @@ def _section(title: str, blocks: list[Block]) -> list[Slide]:
 def _pack(title: str, blocks: list[Block]) -> list[Slide]:
     """Blocks that follow each other share a slide while they fit, with room for a sentence."""
     slides: list[Slide] = []
-    for block in blocks:
+    labelled = False
+    for block, following in zip(blocks, [*blocks[1:], None]):
         if block.kind == "aside":
             continue
         last = slides[-1] if slides else None
         fits = last and last.spare - block.height >= (0 if block.kind == "printed" else 2)
-        if not last or block.kind == "still" or not (fits or last.kinds == ["still"]):
+        line = block.kind == "printed" and block.height <= 2
+        label = block.kind == "still" or bool(line and following and following.kind == "table")
+        if label or not (fits or labelled):  # a label stays with what comes after it
             slides.append(Slide(title, lead=block.name and f"<code>{escape(block.name)}</code>"))
         slides[-1].blocks.append(block)
+        labelled = label
     return slides
 
 
