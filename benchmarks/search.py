@@ -33,11 +33,16 @@ TRIALS: dict[str, list[dict[str, Any]]] = {
         {"site": "words"},
         {"site": "words", "radius": 0.3},
     ],
-    "augmented + rdrop": [{"kl_weight": weight} for weight in (1.0, 0.3, 3.0)],
-    **{f"augmented + {name}": RADII for name in METHODS[1:-1]},
+    "augmented + rdrop": [{"kl_weight": weight} for weight in (1.0, 0.3)],
+    **{f"augmented + {name}": RADII[:2] for name in METHODS[1:-1]},
 }
-START = {"learning_rate": 0.003, "swap": 0.1, "deletion": 0.1}  # whatever the recipe now holds
-START |= {"radius": 0.05, "kl_weight": 1.0}
+START: dict[str, Any] = {  # whatever the recipe now holds
+    "learning_rate": 0.003,
+    "swap": 0.1,
+    "deletion": 0.1,
+    "radius": 0.05,
+    "kl_weight": 1.0,
+}
 
 if __name__ == "__main__":
     os.environ["NEWSREC_QUIET"] = "1"

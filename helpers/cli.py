@@ -1,5 +1,6 @@
 """The `newsrec` command."""
 
+import io
 import sys
 
 import typer
@@ -29,6 +30,8 @@ for module in (run, sweep, train, recommend, reproduce, slides, exercises, init,
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every headline
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, OSError) as error:

@@ -114,7 +114,8 @@ def plot(summary: pd.DataFrame) -> Figure:
         for ax, (measure, rows) in zip(axes, parts.items()):
             bars = ": mean over seeds, and 95% interval" if rows.low.notna().any() else ""
             title = plots.literal(measure) + bars
-            plots.intervals(dict(enumerate(rows[list(Interval._fields)].to_numpy())), title, ax=ax)
+            found = rows[list(Interval._fields)].to_numpy()
+            plots.intervals(dict(zip(map(str, rows.index), found)), title, ax=ax)
             notes = [f" ({n} of {of} runs)" * (n < of) for n, of in zip(rows.runs, rows.planned)]
             ax.set_yticklabels([plots.literal(a, 500) + b for a, b in zip(rows.label, notes)])
     return figure
@@ -125,7 +126,7 @@ def _run(lesson: Path, out: Path, values: Values, fixed: Values) -> None:
     _claim(out, stamp)  # hours may have passed, and the lesson been edited
     executed, started = out / f"run-{_name(values)}.ipynb", time.perf_counter()
     error = running.execute(lesson, executed, fixed | values)
-    recorded = {}
+    recorded: Values = {}
     for cell in [] if error else nbformat.read(executed, 4).cells:
         for output in cell.get("outputs", []):
             recorded |= output.get("metadata", {}).get("newsrec", {})

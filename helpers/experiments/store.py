@@ -32,7 +32,7 @@ class Store:
         for split in (self.train, self.dev):
             lists = [*vars(split.histories).values(), *vars(split.candidates).values()]
             for array in [*lists, split.clicked()]:
-                digest.update(np.ascontiguousarray(array))
+                digest.update(np.ascontiguousarray(array).data)
             for table in (split.rows, split.news.astype(str)):
                 digest.update(pd.util.hash_pandas_object(table).to_numpy())
         return digest.hexdigest()
@@ -53,7 +53,8 @@ class Store:
         """
         if not (path := self.path(run)).exists():
             recipe = replace(run.recipe, epochs=run.recipe.epochs or epochs)
-            trained = train(self.train.sample(run.train_on or len(self.train)), recipe)
+            split = self.train.sample(run.train_on or len(self.train))
+            trained = train(split, recipe, checkpoints=path.with_suffix(".checkpoints"))
             order = np.random.default_rng(0).permutation(len(self.dev))
             rows = np.sort(order[: run.score_on or None])
             table = trained.evaluate(self.dev.take(rows)).set_axis(rows)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from helpers.data.files import InputError, atomic
+from helpers.data.files import InputError, atomic, surviving
 from helpers.own.blend import CROWD
 from helpers.own.ranking import Ranker
 from helpers.own.tables import Tables
@@ -23,7 +23,7 @@ def check_target(path: Path, overwrite: bool = False) -> None:
     """Only an earlier recommender is ever replaced, and only on request."""
     if path.is_file():
         raise InputError(f"{path} is a file. Give a folder for the recommender.")
-    found = {entry.name for entry in path.glob("*")}
+    found = {entry.name for entry in surviving(path).glob("*")}
     # The user's own data may well be called clicks.parquet and articles.parquet.
     if foreign := found - FILES if "recommender.json" in found else found:
         raise InputError(f"{path} holds {min(foreign)}, no part of a recommender. Choose another.")
@@ -62,6 +62,7 @@ def write(
 
 def read(path: Path, device: str) -> dict[str, Any]:
     """The fields of a Recommender."""
+    path = surviving(path)
     if not (path / "recommender.json").is_file():
         raise InputError(f"No saved recommender in '{path}' (looking from {Path.cwd()}).")
     try:

@@ -175,7 +175,7 @@ FAULTS = """() => Reveal.getSlides().flatMap((slide, n) => {
 @pytest.fixture
 def browser():
     """A page in Chromium that can load files and nothing else."""
-    playwright = pytest.importorskip("playwright.sync_api")
+    playwright = pytest.importorskip("playwright.sync_api", reason="pip install playwright")
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
     with playwright.sync_playwright() as tools:

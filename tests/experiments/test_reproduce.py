@@ -34,10 +34,10 @@ def test_it_estimates_resumes_and_shares(trained, tmp_path, monkeypatch, capsys)
     assert "4 of 4 runs" in (said := capsys.readouterr().out) and "about 1 min" in said
     assert not trained
 
-    def interrupted(split, recipe, train=store.train):
+    def interrupted(split, recipe, checkpoints, train=store.train):
         if len(trained) == 3:
             raise KeyboardInterrupt
-        return train(split, recipe)
+        return train(split, recipe, checkpoints=checkpoints)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(store, "train", interrupted)
