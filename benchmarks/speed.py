@@ -37,8 +37,8 @@ from helpers.training.trained import untrained
 PAPER = {"size": "paper", "word_vectors": "random"}
 
 
-def rate(split: Impressions, seconds: float = 3, **settings: Any) -> tuple[float, float]:
-    """Samples a second after two steps of warm-up, batch building included; and GFLOP a sample."""
+def stepper(split: Impressions, **settings: Any) -> Callable[[int], dict[str, float]]:
+    """A function that takes so many training steps, batch building included."""
     recipe = Recipe.of(**PAPER | settings)
     start, method = untrained(split, recipe), recipe.make_regularizer()
     data, rng = start.encode(split), np.random.default_rng(0)
@@ -51,10 +51,23 @@ def rate(split: Impressions, seconds: float = 3, **settings: Any) -> tuple[float
         with mixed_precision(pick_device(recipe.device), recipe.mixed_precision):
             return run_epoch(start.model, islice(batches, n), optimizer, method)
 
+    return steps
+
+
+def rate(split: Impressions, seconds: float = 3, **settings: Any) -> tuple[float, float]:
+    """Samples a second after two steps of warm-up; and GFLOP a sample."""
+    steps = stepper(split, **settings)
     with FlopCounterMode(display=False) as counter:
         counted = steps(1)["samples"]
     timed = steps(max(3, int(seconds / steps(1)["seconds"])))
     return timed["samples"] / timed["seconds"], counter.get_total_flops() / counted / 1e9
+
+
+def cost_of(train: Impressions, regularizer: str, device: str) -> float:
+    """Its time over plain NAML's. The two take turns, so a busy spell slows both."""
+    both = [stepper(train, regularizer=name, device=device) for name in (regularizer, "none")]
+    seconds = np.array([[steps(2)["seconds"] for steps in both] for _ in range(5)])[1:]
+    return float(np.median(seconds[:, 0] / seconds[:, 1]))
 
 
 def best_of(work: Callable[[], Any], times: int = 3) -> float:
@@ -97,8 +110,7 @@ def other_steps(train: Impressions, device: str) -> None:
             peak = 2 * 2048**3 / best_of(lambda x=square: (x @ x)[0, 0].item(), 8) / 1e9  # type: ignore[misc]
         print(f"naml, {kind}: {speed:.0f}/s, {speed * work / peak:.0%} of {peak:.0f} GFLOP/s")
     for name in list(REGULARIZERS)[1:]:
-        speed = rate(train, 6 if name == "at4d" else 2, regularizer=name, device=device)[0]
-        print(f"naml + {name}: {speed:.0f}/s, {plain / speed:.2f}x the time of a plain step")
+        print(f"naml + {name}: {cost_of(train, name, device):.2f}x the time of a plain step")
     others: list[dict[str, Any]] = [{"model": n} for n in ("tanr", "dkn", "mins", "augmented")]
     others += [
         {"model": "augmented", "regularizer": "at4d"},

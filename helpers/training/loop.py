@@ -17,6 +17,7 @@ from helpers.data.files import InputError
 from helpers.training import processes
 from helpers.training.checkpoints import Checkpoint
 from helpers.training.devices import mixed_precision, pick_device
+from helpers.training.gradients import stepping
 from helpers.training.model import Model
 from helpers.training.regularizer import Losses, Regularizer
 
@@ -87,21 +88,21 @@ def run_epoch(
         if (extra := model.extra_loss(batch)) is not None:
             extra.backward()
         processes.average_gradients(model, len(batch.target))
-        optimizer.step()
-        optimizer.zero_grad()
+        apply_gradients()
         torch.clear_autocast_cache()  # its bfloat16 copies of the weights are now out of date
 
     model.train()
     started, samples = time.perf_counter(), 0
     totals: dict[str, torch.Tensor] = {}  # kept on the device: reading one would make a GPU wait
-    for step, batch in enumerate(batches):
-        batch = model.prepare(batch)
-        losses = regularizer.step(model, batch, update)
-        for name, value in losses.items():
-            totals[name] = totals.get(name, 0) + value.detach() * len(batch.target)
-        samples += len(batch.target)
-        if step % 100 == 0 and not totals["loss"].isfinite():
-            break
+    with stepping(model, optimizer) as apply_gradients:
+        for step, batch in enumerate(batches):
+            batch = model.prepare(batch)
+            losses = regularizer.step(model, batch, update)
+            for name, value in losses.items():
+                totals[name] = totals.get(name, 0) + value.detach() * len(batch.target)
+            samples += len(batch.target)
+            if step % 100 == 0 and not totals["loss"].isfinite():
+                break
     if not samples:
         raise InputError("There is nothing to train on: the data gives no samples.")
     means = {name: total.item() / samples for name, total in totals.items()}
