@@ -23,6 +23,7 @@ from helpers.training.trained import Trained, train
 
 TINY = {"word_vectors": "random", "word_dim": 16, "dim": 32, "history": 6, "bert_tokens": 16}
 PLANTED = TINY | {"epochs": 4, "learning_rate": 0.005, "batch_size": 32, "dropout": 0.0}
+PLANTED["word_dim"] = 32  # with fewer, some random starts leave two subjects merged
 
 
 def planted(impressions: int, seed: int = 0, shuffled: bool = False) -> Impressions:
