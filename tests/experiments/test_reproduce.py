@@ -24,7 +24,12 @@ def trained(monkeypatch, splits):
     """The recipes that get trained, on a small part of the sample."""
     recipes, train = [], store.train
     monkeypatch.setattr(running, "read_mind", lambda data: splits)
-    monkeypatch.setattr(store, "train", lambda split, r: recipes.append(r) or train(split, r))
+
+    def noted(split, recipe, checkpoints):
+        recipes.append(recipe)
+        return train(split, recipe, checkpoints=checkpoints)
+
+    monkeypatch.setattr(store, "train", noted)
     return recipes
 
 

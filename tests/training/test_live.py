@@ -122,8 +122,8 @@ def test_the_last_ten_minutes_of_training_reach_no_weight():
 def test_the_combiner_sees_content_scores_only_of_later_impressions(monkeypatch):
     real, calls = live_module.train, []
 
-    def watched(split, recipe):
-        trained = real(split, recipe)
+    def watched(split, recipe, **options):
+        trained = real(split, recipe, **options)
         score = trained.score
         trained.score = lambda asked: calls.append((split.rows, asked.rows)) or score(asked)
         return trained
