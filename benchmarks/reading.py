@@ -33,9 +33,9 @@ Generator = np.random.Generator
 DAY = 86_400  # seconds
 
 
-def write_mind(folder: Path, share: float, rng: Generator) -> None:
+def write_mind(folder: Path, share: float, rng: Generator, articles: int = 0) -> None:
     """MIND-large: 2.2 million impressions in train and 376,000 in dev, on 160,000 articles."""
-    articles, readers = round(160_000 * share), round(750_000 * share)
+    articles, readers = articles or round(160_000 * share), round(750_000 * share)
     news = logs.news_table(world.make_articles(articles, logs.DAYS, rng))
     ids = pa.array(news.iloc[:, 0])
     shown = pa.array(pd.concat([news.iloc[:, 0] + "-0", news.iloc[:, 0] + "-1"]).tolist())
