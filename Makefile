@@ -1,5 +1,6 @@
-# Each target builds .venv first. `make PYTHON=python3.12 ...` picks the interpreter for it.
-PYTHON ?= python3
+# Each target builds .venv first. `make PYTHON=PATH ...` names the interpreter for it.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 READY := .venv/.ready
 NBVAL := $(BIN)/pytest --nbval --nbval-current-env --nbval-sanitize-with tests/nbval.cfg notebooks/*.ipynb
@@ -43,8 +44,9 @@ test-full: test
 outputs: $(READY)
 	$(BIN)/newsrec run --store
 
-$(READY): requirements.txt pyproject.toml
-	@$(PYTHON) -c "import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit('The course needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.13')"
+$(READY): requirements.txt pyproject.toml .python-version
+	@$(PYTHON) -V | grep -qF 'Python $(VERSION).' || { echo 'The course needs Python $(VERSION). Name it, as in make PYTHON=PATH, or use environment.yml.'; exit 1; }
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip show -qq gensim || $(BIN)/python scripts/build_gensim.py
 	$(BIN)/python -m pip install --requirement requirements.txt --editable .
 	touch $@

@@ -7,7 +7,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14 # gensim has no build for 3.14
+  - python=3.14 # implicit has no build for 3.15
   - charset-normalizer>=3.4
   - gensim>=4.4
   - ipywidgets>=8.1

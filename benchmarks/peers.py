@@ -1,6 +1,7 @@
 """Install Microsoft Recommenders in an environment of its own, and time it there."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -16,9 +17,9 @@ def peer_python() -> Path:
     """The peers' interpreter. The first call builds its environment."""
     python = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     if not (ENVIRONMENT / ".ready").exists():
-        if sys.version_info[:2] != (3, 11):
-            raise SystemExit("Recommenders needs TensorFlow 2.15, so run this with Python 3.11.")
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+        if not (older := os.environ.get("PEER_PYTHON")):
+            raise SystemExit("Recommenders needs TensorFlow 2.15: set PEER_PYTHON to Python 3.11.")
+        subprocess.run([older, "-m", "venv", ENVIRONMENT], check=True)
         install = [str(python), "-m", "pip", "install", "--quiet"]
         subprocess.run([*install, *NEEDS.split()], check=True)
         subprocess.run([*install, "--no-deps", "recommenders==1.2.1"], check=True)

@@ -40,7 +40,7 @@ def write_mind(folder: Path, share: float, rng: Generator, articles: int = 0) ->
     ids = pa.array(news.iloc[:, 0])
     shown = pa.array(pd.concat([news.iloc[:, 0] + "-0", news.iloc[:, 0] + "-1"]).tolist())
     lengths = rng.geometric(1 / 34, readers) - 1
-    histories = _joined(ids.cast("string"), _skewed(articles, lengths.sum(), rng), lengths)
+    histories = _joined(ids.cast("string"), _skewed(articles, int(lengths.sum()), rng), lengths)
     clock = pd.date_range(logs.START, periods=7 * DAY, freq="s").strftime(MIND_TIME)
     for name, total, first, last in (("train", 2_200_000, 0, 6), ("dev", 376_000, 6, 7)):
         n = round(total * share)

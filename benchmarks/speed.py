@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py DATA [--parts peers steps rest] [--device cuda]
 
-DATA is a folder in MIND's format. `peers` installs Recommenders in .venv-peers and needs
-Python 3.11. Run nothing else meanwhile.
+DATA is a folder in MIND's format. `peers` installs Recommenders in .venv-peers, with the
+Python 3.11 that PEER_PYTHON names. Run nothing else meanwhile.
 """
 
 import argparse

@@ -3,11 +3,10 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from helpers.data.files import InputError
 
-T = TypeVar("T")
 WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -19,7 +18,7 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> InputError:
     return InputError(f"Unknown {what} '{name}'.{hint} Choose from: {', '.join(choices)}.")
 
 
-def choose(what: str, name: str, registry: Mapping[str, T]) -> T:
+def choose[T](what: str, name: str, registry: Mapping[str, T]) -> T:
     """`registry[name]`, or an error that says what there is."""
     if name not in registry:
         raise unknown(what, name, registry)

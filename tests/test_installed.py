@@ -99,11 +99,11 @@ def test_every_file_can_be_checked_out_on_windows_and_macos(tracked):
 
 @pytest.mark.slow
 def test_a_new_environment_runs_the_lessons_from_a_wheel_and_from_git(wheel, tracked, tmp_path):
-    """It downloads the dependencies, at their newest but for torch. From git it takes HEAD."""
+    """It downloads the dependencies, at their newest. From git it takes HEAD."""
     venv.create(place := tmp_path / "environnement à moi", with_pip=True)
     programs = place / ("Scripts" if os.name == "nt" else "bin")
     pip, newsrec = [programs / "python", "-m", "pip"], programs / "newsrec"
-    run(*pip, "install", "--no-compile", f"torch=={PINS['torch']}")
+    run(programs / "python", ROOT / "scripts" / "build_gensim.py")
     for name, source in {"wheel": wheel, "git": f"git+{ROOT.as_uri()}"}.items():
         run(*pip, "install", "--no-compile", source, cwd=tmp_path)
         run(newsrec, "init", folder := tmp_path / f"cours d'été ({name})", cwd=tmp_path)

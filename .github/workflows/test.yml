@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: make test PYTHON=python
 
   # Elsewhere a lesson must pass its own checks, but need not repeat every stored character.
@@ -34,17 +34,15 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.12", "3.13"]
-        exclude:
-          - { os: ubuntu-latest, python: "3.11" }
+        os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
+      - run: python scripts/build_gensim.py
       - run: python -m pip install --requirement requirements.txt --editable .
       - run: python -m pytest
       - run: newsrec run
@@ -63,7 +61,7 @@ jobs:
           fetch-depth: 0 # pip clones this checkout
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - run: python -m pip install hatchling hypothesis pytest
       - run: python -m pytest -m slow tests/test_installed.py
 

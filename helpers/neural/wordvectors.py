@@ -77,7 +77,7 @@ def _read_text(path: Path, wanted: set[str]) -> pd.DataFrame:
             try:
                 row = np.array(values, np.float32)
             except ValueError:
-                row = np.array([np.nan])
+                row = np.array([np.nan], np.float32)
             if len(row) != dim or not dim or not np.isfinite(row).all() or _overlong(word):
                 problem = f"expected a word and {dim or 'its'} numbers. Mend or delete the row."
                 raise bad_line(path, number, problem)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from helpers.data.files import InputError
 from helpers.data.tables import Columns, one_row_each, plain, read_frame, read_table
 from helpers.settings import unknown
 
-Source: TypeAlias = str | Path | pd.DataFrame
+type Source = str | Path | pd.DataFrame
 DAY = 24 * HOUR
 CLICKS = {
     "reader": ["reader_id", "user", "user_id"],

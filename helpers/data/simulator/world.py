@@ -31,7 +31,8 @@ def make_articles(n: int, days: int, rng: np.random.Generator) -> pd.DataFrame:
     style = rng.integers(420, size=(n, 6))
     follow_up = np.r_[False, story[1:] == story[:-1]]
     broke = daytimes(rng.integers(-1, days, n), rng)[story]
-    articles = pd.DataFrame([_write(*row) for row in zip(topic, town, plot, style)]).assign(
+    rows = zip(topic.tolist(), town.tolist(), plot, style)
+    articles = pd.DataFrame([_write(*row) for row in rows]).assign(
         story=story,
         topic=topic,
         town=town,
