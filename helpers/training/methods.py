@@ -146,7 +146,8 @@ class SMART(Climber):
 
     def begin(self, model: Model) -> None:
         super().begin(model)
-        self.teacher = copy.deepcopy(model).eval().requires_grad_(False)
+        device = next(model.parameters()).device  # `to` packs a copied GRU's weights for cuDNN
+        self.teacher = copy.deepcopy(model).to(device).eval().requires_grad_(False)
 
     def learn(self, cut: Cut) -> Losses:
         clean = cut.logits()

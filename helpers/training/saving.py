@@ -1,5 +1,6 @@
 """A saved model is one folder of JSON and safetensors. Loading it runs none of its content."""
 
+import copy
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -54,7 +55,7 @@ def save(result: Trained | Live, folder: str | Path, overwrite: bool = False) ->
         scratch.mkdir()
         write_json(about, scratch / "model.json")
         write_json(names, scratch / "vocabulary.json", indent=None)
-        save_model(trained.model, str(scratch / "weights.safetensors"))
+        _save_weights(trained.model, scratch / "weights.safetensors")
         if isinstance(result, Live):
             _save_live(result, scratch)
 
@@ -84,6 +85,11 @@ def load(folder: str | Path, device: str = "auto") -> Trained | Live:
         raise InputError(f"{folder} is not a whole saved model: {error}") from error
 
 
+def _save_weights(model: nn.Module, path: Path) -> None:
+    """From a copy: on a card a GRU's weights share one block, which safetensors refuses."""
+    save_model(copy.deepcopy(model).cpu(), str(path))
+
+
 def _without_code(bert: dict[str, Any]) -> dict[str, Any]:
     """A BERT's sizes alone. Other settings can name code for transformers to download and run."""
     if not bert:
@@ -103,7 +109,7 @@ def _save_live(live: Live, folder: Path) -> None:
     about = {"settings": asdict(live.settings), "signals": signals, "names": names}
     write_json(about, folder / "live.json", indent=None)
     save_file({"words": live.words, **arrays}, folder / "live.safetensors")
-    save_model(live.combiners, str(folder / "combiners.safetensors"))
+    _save_weights(live.combiners, folder / "combiners.safetensors")
 
 
 def _load_live(content: Trained, folder: Path) -> Live:
