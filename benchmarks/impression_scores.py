@@ -1,124 +1,104 @@
-"""Score the impression models on real data, for docs/results.md and the lessons.
+"""Xue's experiments on the two real sets, as tables for docs/results.md and the lessons.
 
-    python benchmarks/impression_scores.py REAL_DATA_FOLDER [--only mind|ebnerd] [--tables]
+    python benchmarks/impression_scores.py REAL_DATA [--seeds 5] [--jobs 1]
 
-Each run is what `newsrec train` does with its defaults. Finished runs are kept in
-runs/impression_scores, so an interrupted command goes on where it stopped.
+It runs `newsrec reproduce all` at size small into runs/xue, and adds rankings that need no
+training. Models this small leave most of a GPU idle, so `--jobs` trains several side by side.
 """
 
 import argparse
-import json
-from collections.abc import Callable
+import os
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from helpers.course.display import MEASURED
-from helpers.data.files import atomic, write_csv
-from helpers.data.mind import Impressions, read_mind
+from helpers.data.files import write_csv
+from helpers.data.mind import read_mind
 from helpers.evaluation.diversity import category_space, text_space
-from helpers.evaluation.intervals import mean_interval, paired_interval
 from helpers.evaluation.report import evaluate
+from helpers.experiments.plan import Plan, comparisons, names_in
+from helpers.experiments.reproduce import epochs_for, reproduce
+from helpers.experiments.store import Store
+from helpers.experiments.tables import each_run
 from helpers.neural.baselines import popularity, similarity, word_sums
+from helpers.neural.models import MODELS
 from helpers.training.recipe import Recipe
-from helpers.training.trained import train, untrained
+from helpers.training.trained import untrained
 
-KEPT = Path("runs/impression_scores")
+KEPT = Path("runs/xue")
 GLOVE = "glove.6B.50d.mind-words.txt.gz"
+MOST_EPOCHS = {"mind": 4, "ebnerd": 2}  # so that the runs fit into hours on two cores
 
 
-def mean_words(train: Impressions, dev: Impressions, vectors: str) -> np.ndarray:
+def without_training(data: Path, vectors: str) -> pd.DataFrame:
+    train, dev = read_mind(data)
     start = untrained(train, Recipe.of(word_vectors=vectors))
-    return similarity(dev, word_sums(dev, start.vocabulary, start.recipe.architecture))
+    words = word_sums(dev, start.vocabulary, start.recipe.architecture)
+    rankings = {
+        "random": np.random.default_rng(0).random(len(dev.candidates.values)),
+        "popularity": popularity(train, dev),
+        "mean word vector": similarity(dev, words),
+        "category match": similarity(dev, category_space(dev.news)),
+        "text match": similarity(dev, text_space(dev.news)),
+    }
+    return each_run({n: {0: evaluate(dev, s).assign(epochs=0)} for n, s in rankings.items()})
 
 
-UNTRAINED: dict[str, Callable[[Impressions, Impressions, str], np.ndarray]] = {
-    "random": lambda train, dev, _: np.random.default_rng(0).random(len(dev.candidates.values)),
-    "popularity": lambda train, dev, _: popularity(train, dev),
-    "mean word vector": mean_words,
-    "category match": lambda train, dev, _: similarity(dev, category_space(dev.news)),
-    "text match": lambda train, dev, _: similarity(dev, text_space(dev.news)),
-}
-METHODS = ["none", "rdrop", "fgsm", "fgm", "pgd", "freeat", "freelb", "smart", "rat", "at4d"]
-AT4D = {"model": "augmented", "regularizer": "at4d"}
-RUNS: dict[str, tuple[dict[str, Any], int, int]] = {  # settings, seeds on mind, seeds on ebnerd
-    "augmented + at4d": (AT4D, 3, 3),
-    "naml": ({"model": "naml"}, 3, 1),
-    "augmented": ({"model": "augmented"}, 3, 1),
-    **{name: ({"model": name}, 1, 1) for name in ("nrms", "tanr", "lstur", "dkn", "mins")},
-    "unbert": ({"model": "unbert", "epochs": 2, "train_on": 3000, "score_on": 1500}, 1, 1),
-    "augmented, rates 0": ({"model": "augmented", "swap": 0, "deletion": 0}, 1, 1),
-    **{f"naml + {name}": ({"regularizer": name, "epochs": 4}, 1, 0) for name in METHODS},
-}
-PAIRS = [
-    ("naml", "mean word vector"),
-    ("augmented", "naml"),
-    ("augmented", "augmented, rates 0"),
-    ("augmented + at4d", "augmented"),
-    *((f"naml + {name}", "naml + none") for name in METHODS[1:]),
-]
+def gather(kind: str, key: list[str]) -> None:
+    """One table of both sets and all experiments, with each shared row once."""
+    parts = [
+        pd.read_csv(path).assign(data=data)
+        for data in ("mind", "ebnerd")
+        for title in ["untrained", *comparisons()]
+        for path in (KEPT / data).glob(f"{title}_{kind}.csv")
+    ]
+    table = pd.concat(parts).drop_duplicates(["data", *key]).set_index("data").reset_index()
+    write_csv(table.drop(columns="seconds", errors="ignore"), MEASURED / f"impression_{kind}.csv")
 
 
-def one_run(splits: tuple[Impressions, Impressions], name: str, **settings: Any) -> pd.DataFrame:
-    """Every impression's measures, with the run's epochs."""
-    train_split, dev = splits
-    if name in UNTRAINED:
-        return evaluate(dev, UNTRAINED[name](train_split, dev, settings["word_vectors"]))
-    train_split = train_split.sample(settings.pop("train_on", len(train_split)))
-    dev = dev.sample(settings.pop("score_on", len(dev)))
-    trained = train(train_split, Recipe.of(**settings))
-    table = trained.evaluate(dev)
-    return table.assign(epochs=trained.recipe.epochs)
+@cache
+def store_of(data: Path) -> Store:
+    return Store(KEPT / data.name / "runs", *read_mind(data))
 
 
-def run_all(folder: Path, data: str) -> None:
-    splits = read_mind(folder / data)
-    vectors = str(folder / GLOVE) if data == "mind" else "corpus"
-    plan = {name: RUNS.get(name, ({}, 1, 1)) for name in [*UNTRAINED, *RUNS]}
-    for seed in range(3):
-        for name, (settings, *seeds) in plan.items():
-            path = KEPT / data / name / f"{seed}.parquet"
-            if seed < seeds[data == "ebnerd"] and not path.exists():
-                table = one_run(splits, name, seed=seed, word_vectors=vectors, **settings)
-                with atomic(path) as scratch:
-                    table.to_parquet(scratch)
-                print(data, name, seed, json.dumps(table.mean().round(3).to_dict()), flush=True)
+def train_one(data: Path, plan: Plan, name: str, seed: int) -> None:
+    run, store = plan.run(name, seed), store_of(data)
+    auc = store.result(run, epochs_for(run, plan, store)).auc.mean()
+    print(f"{data.name}, {name}, seed {seed}: AUC {auc:.4f}", flush=True)
 
 
-def write_tables() -> None:
-    """A row for each run, and the paired differences, over the seeds that both sides have."""
-    runs, differences = [], []
-    for data in ("mind", "ebnerd"):
-        found = {
-            name: {
-                int(p.stem): pd.read_parquet(p) for p in sorted((KEPT / data / name).glob("?.*"))
-            }
-            for name in [*UNTRAINED, *RUNS]
-        }
-        for name, tables in found.items():
-            for seed, table in tables.items():
-                _, low, high = mean_interval(table.auc)
-                row = {"data": data, "name": name, "seed": seed, "impressions": len(table)}
-                runs.append(row | table.mean().to_dict() | {"auc_margin": (high - low) / 2})
-        for name, against in PAIRS:
-            seeds = found[name].keys() & found[against].keys()
-            for measure in ("auc", "ilad_category", "ilad_text", "ilad_own") if seeds else ():
-                a, b = ([found[n][s][measure] for s in seeds] for n in (name, against))
-                interval = paired_interval(np.mean(a, 0), np.mean(b, 0))
-                row = {"data": data, "name": name, "against": against, "seeds": len(seeds)}
-                differences.append(row | {"measure": measure, **interval._asdict()})
-    write_csv(pd.DataFrame(runs).round(4), MEASURED / "impression_runs.csv")
-    write_csv(pd.DataFrame(differences).dropna().round(4), MEASURED / "impression_differences.csv")
+def train_all(plans: dict[Path, Plan], jobs: int) -> None:
+    """Each model's first plain run goes ahead, since it finds the epochs for its others."""
+    names = names_in([pair for pairs in comparisons().values() for pair in pairs])
+    first = [(*each, name, 0) for each in plans.items() for name in names if name in MODELS]
+    rest = [(d, p, name, seed) for d, p in plans.items() for seed in p.seeds for name in names]
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        for tasks in (first, [task for task in rest if task not in first]):
+            list(pool.map(train_one, *zip(*tasks)))
 
 
 if __name__ == "__main__":
+    os.environ["NEWSREC_QUIET"] = "1"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", choices=["mind", "ebnerd"])
-    parser.add_argument("--tables", action="store_true", help="Only tabulate the finished runs.")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=1)
     given = parser.parse_args()
-    for data in [] if given.tables else [given.only] if given.only else ["mind", "ebnerd"]:
-        run_all(given.folder, data)
-    write_tables()
+    plans = {
+        given.folder / data: Plan.read(
+            size="small", word_vectors=vectors, seeds=given.seeds, max_epochs=MOST_EPOCHS[data]
+        )
+        for data, vectors in {"mind": str(given.folder / GLOVE), "ebnerd": "corpus"}.items()
+    }
+    train_all(plans, given.jobs)
+    for data, plan in plans.items():
+        table = without_training(data, plan.given["word_vectors"])
+        write_csv(table.round(5), KEPT / data.name / "untrained_runs.csv")
+        reproduce(comparisons(), data, plan, KEPT / data.name)
+    gather("runs", ["name", "seed"])
+    gather("differences", ["name", "against", "measure"])

@@ -22,7 +22,7 @@ MEASURED = Path(__file__).parent / "measured"
 
 def about(value: float, digits: int = 3) -> str:
     """A trained number or a timing, marked as one."""
-    return f"~{float(value):,.{digits}f}"
+    return f"~{float(value):z,.{digits}f}"
 
 
 def show(

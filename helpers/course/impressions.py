@@ -1,20 +1,18 @@
 """What the impression lessons show again and again: one example, a comparison, real scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
 from helpers.course.display import about, measured, show
-from helpers.course.plots import intervals
+from helpers.course.plots import COLOURS, intervals
 from helpers.data.files import InputError
 from helpers.data.mind import Impressions
 from helpers.evaluation.diversity import category_space, sum_over
 from helpers.evaluation.intervals import Interval, paired_interval
 
-T = TypeVar("T")
 REAL = {"mind": "MIND sample", "ebnerd": "EB-NeRD"}
 LABELS = {
     "auc": "AUC",
@@ -24,7 +22,7 @@ LABELS = {
 }
 
 
-def configurations(names: str, make: Callable[[str], T]) -> dict[str, T]:
+def configurations[T](names: str, make: Callable[[str], T]) -> dict[str, T]:
     """`make` for each name of a parameter such as "naml,nrms". A lesson trains at most three."""
     chosen = list(dict.fromkeys(names.replace(",", " ").lower().split()))
     if not 1 <= len(chosen) <= 3:
@@ -92,11 +90,20 @@ def real_scores(names: Sequence[str], measures: Sequence[str] = ("auc",)) -> Non
     show(table.reindex(names).rename_axis(None))
 
 
-def real_differences(name: str, against: str) -> None:
-    """Show the paired differences between two rankings on the real sets."""
-    table = measured("impression_differences")
-    table = table[(table.name == name) & (table.against == against)]
-    verdicts = [Interval(*row).verdict for row in table[["mean", "low", "high"]].to_numpy()]
-    table = table.assign(data=table.data.map(REAL), measure=table.measure.map(LABELS))
-    table = table[["data", "seeds", "measure", "mean", "low", "high"]].assign(verdict=verdicts)
-    show(table.rename(columns={"mean": "difference"}), digits=4)
+def real_differences(pairs: Mapping[str, tuple[str, str]]) -> None:
+    """Plot, for each label, one run minus another on the real sets, with 95% intervals."""
+    table = measured("impression_differences").set_index(["data", "measure", "name", "against"])
+    size = (8.5, 1.1 + 0.38 * len(pairs))
+    figure, axes = plt.subplots(1, len(LABELS), figsize=size, sharey=True)
+    rows = np.arange(len(pairs))
+    for ax, (measure, label) in zip(axes, LABELS.items()):
+        for (data, name), shift, marker in zip(REAL.items(), (-0.16, 0.16), "os"):
+            gaps = table.reindex([(data, measure, *pair) for pair in pairs.values()])
+            reach = [gaps["mean"] - gaps.low, gaps.high - gaps["mean"]]
+            ax.errorbar(gaps["mean"], rows + shift, xerr=reach, fmt=marker, ms=4, label=name)
+        ax.axvline(0, color=COLOURS["grey"], ls="--")
+        ax.set(xlabel=f"change in {label}", ylim=(len(pairs) - 0.5, -0.5))
+        ax.set_yticks(rows, list(pairs))
+        ax.locator_params(axis="x", nbins=3)
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=len(REAL))
+    plt.show()
