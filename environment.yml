@@ -20,7 +20,6 @@ dependencies:
   - papermill>=2.7
   - pooch>=1.8
   - pyarrow>=21
-  - pytorch>=2.11 # a CUDA build where conda finds a card and has one
   - safetensors>=0.5
   - scikit-learn>=1.6
   - scipy>=1.15
@@ -43,4 +42,4 @@ dependencies:
   - traitlets>=5.14
   - pip
   - pip:
-      - --editable .[globo,test]
+      - --editable .[globo,test] # which brings torch and implicit

@@ -86,8 +86,8 @@ def test_whatever_the_package_imports_is_declared():
 def test_the_three_lists_of_packages_agree(need):
     assert [bound.operator for bound in need.specifier] == [">="], "lower bounds only"
     assert PINS[canonicalize_name(need.name)] in need.specifier
-    if str(need) in PROJECT["dependencies"] and need.name != "implicit":  # that one comes from pip
-        name = {"torch": "pytorch", "matplotlib": "matplotlib-base"}.get(need.name, need.name)
+    if str(need) in PROJECT["dependencies"] and need.name not in ("implicit", "torch"):  # from pip
+        name = {"matplotlib": "matplotlib-base"}.get(need.name, need.name)
         assert f"- {name}{need.specifier}" in (ROOT / "environment.yml").read_text("utf-8")
 
 
