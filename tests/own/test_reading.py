@@ -89,7 +89,7 @@ def test_containers(tmp_path, ending):
     ],
 )
 def test_dataframes_read_like_files_and_stay_as_they_were(change):
-    given = [change(CLICKS), change(ARTICLES)]
+    given = [change(CLICKS), change(ARTICLES.copy())]  # in pandas 3.0, converting overwrites NaT
     assert_is_the_site(own.read(*given))
     assert given[0].equals(change(CLICKS)) and not given[0].attrs
 
